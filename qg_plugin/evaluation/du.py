@@ -1,0 +1,64 @@
+"""The protocol of Du et al. (2017), which both papers report; docs/scoring.md describes it."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from statistics import fmean
+from typing import NamedTuple
+
+from sacrebleu.metrics.bleu import BLEU
+
+from .treebank import treebank_tokens
+
+MAX_ORDER = 4
+_ROUGE_BETA = 1.2
+
+
+class Group(NamedTuple):
+    """One source's hypothesis and all its references, as Treebank tokens."""
+
+    hypothesis: str
+    references: list[str]
+
+
+def pool(sources: Sequence[str], references: Sequence[str], hypotheses: Sequence[str]) -> list[Group]:
+    """Lines with the same source share their references, and the last one's hypothesis counts."""
+    pooled: dict[str, list[str]] = {}
+    last = {}
+    for source, reference, hypothesis in zip(sources, references, hypotheses, strict=True):
+        key = " ".join(source.lower().split())
+        pooled.setdefault(key, []).append(treebank_tokens(reference))
+        last[key] = hypothesis
+    return [Group(treebank_tokens(last[key]), pooled[key]) for key in pooled]
+
+
+def bleu_counts(groups: Sequence[Group]) -> list[int]:
+    """Hypothesis length, reference length, matches by order, totals by order. They add up."""
+    streams = list(zip_longest(*(group.references for group in groups)))
+    metric = BLEU(tokenize="none", smooth_method="none", force=True)
+    result = metric.corpus_score([group.hypothesis for group in groups], streams)
+    return [result.sys_len, result.ref_len, *result.counts, *result.totals]
+
+
+def bleu(counts: Sequence[int], order: int = MAX_ORDER) -> float:
+    length, reference_length, *grams = counts
+    matches, totals = grams[:order], grams[MAX_ORDER : MAX_ORDER + order]
+    return BLEU.compute_bleu(matches, totals, length, reference_length, max_ngram_order=order).score
+
+
+class _Whitespace:
+    tokenize = staticmethod(str.split)
+
+
+def rouge_l(groups: Sequence[Group]) -> float:
+    from rouge_score.rouge_scorer import RougeScorer  # It loads NLTK, which training can spare.
+
+    scorer = RougeScorer(["rougeL"], tokenizer=_Whitespace())
+
+    def f_measure(group: Group) -> float:
+        scores = [scorer.score(text, group.hypothesis)["rougeL"] for text in group.references]
+        precision = max(score.precision for score in scores)
+        recall = max(score.recall for score in scores)
+        weight = _ROUGE_BETA**2
+        return precision and (1 + weight) * precision * recall / (recall + weight * precision)
+
+    return 100 * fmean(map(f_measure, groups))

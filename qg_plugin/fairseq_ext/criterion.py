@@ -1,0 +1,53 @@
+"""`copy_cross_entropy`: the likelihood of the generate-or-copy mixture, with label smoothing."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairseq import metrics, utils
+from fairseq.criterions import FairseqCriterion, register_criterion
+from fairseq.dataclass import FairseqDataclass
+from torch import Tensor
+
+from ..nets.batch import shift_right
+from .model import QuestionModel
+
+
+@dataclass
+class CopyCrossEntropyConfig(FairseqDataclass):
+    label_smoothing: float = field(
+        default=0.1, metadata={"help": "weight of a uniform target for the generator"}
+    )
+
+
+@register_criterion("copy_cross_entropy", dataclass=CopyCrossEntropyConfig)
+class CopyCrossEntropy(FairseqCriterion):
+    def __init__(self, task: Any, label_smoothing: float) -> None:
+        super().__init__(task)
+        self.label_smoothing = label_smoothing
+
+    def forward(
+        self, model: QuestionModel, sample: dict[str, Any]
+    ) -> tuple[Tensor, int, dict[str, Any]]:
+        targets = sample["extended_targets"]
+        nll, smoothing = model(sample["sources"], shift_right(targets)).losses(targets.flatten(1))
+        loss = (1 - self.label_smoothing) * nll + self.label_smoothing * smoothing
+        log = {
+            "loss": loss.detach(),
+            "nll_loss": nll.detach(),
+            "ntokens": sample["ntokens"],
+            "nsentences": sample["nsentences"],
+        }
+        return loss, sample["ntokens"], log
+
+    @staticmethod
+    def reduce_metrics(logging_outputs: list[dict[str, Any]]) -> None:
+        tokens = sum(log.get("ntokens", 0) for log in logging_outputs)
+        for name in ("loss", "nll_loss"):
+            total = sum(log.get(name, 0) for log in logging_outputs)
+            metrics.log_scalar(name, total / tokens / math.log(2), tokens, round=3)
+        metrics.log_derived("ppl", lambda meters: utils.get_perplexity(meters["nll_loss"].avg))
+
+    @staticmethod
+    def logging_outputs_can_be_summed() -> bool:
+        return True

@@ -1,0 +1,221 @@
+"""Binarised pairs, batched so that questions about one sentence share its encoder pass."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from math import gcd
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from fairseq.data import FairseqDataset, data_utils
+from numpy.typing import NDArray
+
+from ..errors import QGError
+from ..formats.prepared import SENTENCE_END, SENTENCE_START
+from ..nets.batch import pad_ids, pad_sources
+from ..text.encoding import MAX_QUESTION_TOKENS, encode_question, encode_source
+from ..text.tokens import Token
+from ..text.vocabulary import EOS, UNK, Vocabulary
+from .lexicon import Lexicon
+
+logger = logging.getLogger(__name__)
+
+Indices = NDArray[np.int64]
+
+_MAX_QUESTIONS_PER_SOURCE = 3
+# Sources this close in length count as equal, which lets their questions be sorted by length too.
+_LENGTH_BUCKET = 3
+
+
+def load_side(folder: Path, split: str, side: str, lexicon: Lexicon | None) -> Any:
+    rows = data_utils.load_indexed_dataset(str(folder / f"{split}.src-tgt.{side}"), lexicon)
+    if rows is None:
+        raise QGError(f"{folder}: no {split} split; make it with fairseq-preprocess -s src -t tgt")
+    return rows
+
+
+class Pairs:
+    """One split as lexicon ids: its distinct sentences, and the questions about each."""
+
+    def __init__(self, folder: Path, split: str, lexicon: Lexicon) -> None:
+        if (folder / f"{split}.src-tgt.src.bin").exists():
+            if not (folder / f"{split}.src-tgt.src.bin").stat().st_size:
+                raise QGError(f"{folder}: the {split} split is empty")
+        lexicon.load_prepared(folder / "dict.src.txt")
+        paragraphs, questions = (load_side(folder, split, s, lexicon) for s in ("src", "tgt"))
+        if not len(paragraphs) or len(paragraphs) != len(questions):
+            raise QGError(
+                f"{folder}: the {split} split has {len(paragraphs)} sources "
+                f"and {len(questions)} questions"
+            )
+        self.split, self.lexicon = split, lexicon
+        self.questions: list[list[int]] = []
+        self.sentence_of: list[int] = []
+        start, end = lexicon.index(SENTENCE_START), lexicon.index(SENTENCE_END)
+        markers = {i for i, symbol in enumerate(lexicon.symbols) if "|" not in symbol}
+        sentences: dict[tuple[int, ...], int] = {}
+        for row in range(len(paragraphs)):
+            paragraph, question = paragraphs[row].tolist(), questions[row].tolist()
+            if UNK in paragraph or UNK in question or start not in paragraph or end not in paragraph:
+                raise QGError(
+                    f"{folder}: {split} line {row + 1} does not match its dictionary; run "
+                    "fairseq-preprocess on the files and the dict.txt of one `qg prepare` run"
+                )
+            marked = paragraph[paragraph.index(start) : paragraph.index(end)]
+            sentence = tuple(index for index in marked if index not in markers)
+            self.sentence_of.append(sentences.setdefault(sentence, len(sentences)))
+            self.questions.append(question)
+        self.sentences = list(sentences)
+        self.rows_of: list[list[int]] = [[] for _ in self.sentences]
+        for row, number in enumerate(self.sentence_of):
+            self.rows_of[number].append(row)
+
+    def references(self, sentence: int) -> list[list[Token]]:
+        return [self.lexicon.tokens(self.questions[row]) for row in self.rows_of[sentence]]
+
+    def examples(self) -> Iterator[tuple[list[Token], list[list[Token]]]]:
+        for number, sentence in enumerate(self.sentences):
+            yield self.lexicon.tokens(sentence), self.references(number)
+
+
+class QuestionDataset(FairseqDataset):
+    def __init__(self, pairs: Pairs, vocabulary: Vocabulary) -> None:
+        self.pairs = pairs
+        self.epoch = 1
+        # Only the ids are kept: they are all that training needs, at a tenth of the memory.
+        self.features: list[NDArray[np.int32]] = []
+        self.targets: list[list[int]] = [[] for _ in pairs.questions]
+        for rows, (tokens, questions) in zip(pairs.rows_of, pairs.examples(), strict=True):
+            source = encode_source(vocabulary, tokens)
+            self.features.append(source.features)
+            for row, question in zip(rows, questions, strict=True):
+                self.targets[row] = encode_question(vocabulary, source, question)
+        self.source_lengths = np.array([len(self.features[s]) for s in pairs.sentence_of])
+        self.target_lengths = np.array(list(map(len, self.targets)))
+        self.sizes = np.maximum(self.source_lengths, self.target_lengths)
+        limit = vocabulary.config.max_source_tokens
+        self._report_cuts("sources", [len(pairs.sentences[s]) for s in pairs.sentence_of], limit)
+        self._report_cuts("questions", [len(q) - 1 for q in pairs.questions], MAX_QUESTION_TOKENS)
+
+    def _report_cuts(self, kind: str, lengths: Sequence[int], limit: int) -> None:
+        if cut := [row for row, length in enumerate(lengths) if length > limit]:
+            logger.warning(
+                "%s: %d %s cut to %d tokens; ids %s", self.pairs.split, len(cut), kind, limit, cut[:20]
+            )
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def __getitem__(self, row: int) -> int:
+        return int(row)
+
+    def num_tokens(self, row: int) -> int:
+        return int(self.sizes[row])
+
+    size = num_tokens
+
+    def num_tokens_vec(self, rows: Indices) -> Indices:
+        return self.sizes[rows]
+
+    def filter_indices_by_size(self, rows: Indices, _limits: object) -> tuple[Indices, list[int]]:
+        """Long rows were cut, so none is skipped."""
+        return rows, []
+
+    @property
+    def can_reuse_epoch_itr_across_epochs(self) -> bool:
+        return self.pairs.split != "train"
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def ordered_indices(self) -> Indices:
+        # fairseq seeds NumPy alike for every epoch, which would freeze the batches.
+        return np.random.default_rng([np.random.randint(2**31), self.epoch]).permutation(len(self))
+
+    def batch_by_size(
+        self,
+        rows: Indices,
+        max_tokens: int | None = None,
+        max_sentences: int | None = None,
+        required_batch_size_multiple: int = 1,
+    ) -> list[Indices]:
+        """Each batch is a rectangle: every source in it brings the same number of questions."""
+        by_sentence: dict[int, list[int]] = {}
+        for row in rows.tolist():
+            by_sentence.setdefault(self.pairs.sentence_of[row], []).append(row)
+        most = min(_MAX_QUESTIONS_PER_SOURCE, max_sentences or _MAX_QUESTIONS_PER_SOURCE)
+        by_count: dict[int, list[list[int]]] = {}
+        for siblings in by_sentence.values():
+            for start in range(0, len(siblings), most):
+                group = siblings[start : start + most]
+                by_count.setdefault(len(group), []).append(group)
+
+        batches = []
+        for count, listed in sorted(by_count.items()):
+            groups = np.array(listed)
+            buckets = self.source_lengths[groups[:, 0]] // _LENGTH_BUCKET
+            longest = self.target_lengths[groups].max(axis=1)
+            # Every other bucket runs backwards, so a batch that spans two still matches in length.
+            groups = groups[np.lexsort((np.where(buckets % 2, -longest, longest), buckets))]
+            tokens = self.sizes[groups].max(axis=1).astype(np.int64) * count
+            chosen = data_utils.batch_by_size(
+                np.arange(len(groups)),
+                num_tokens_fn=None,
+                num_tokens_vec=np.minimum(tokens, max_tokens or tokens),
+                max_tokens=max_tokens,
+                max_sentences=max_sentences and max_sentences // count,
+            )
+            batches += [groups[places].flatten() for places in chosen]
+        return batches
+
+    def collater(self, rows: Sequence[int]) -> dict[str, Any]:
+        if not rows:
+            return {}
+        sentences = [self.pairs.sentence_of[row] for row in rows]
+        per_source = gcd(*(len(list(run)) for _, run in groupby(sentences)))
+        targets = pad_ids([self.targets[row] for row in rows])
+        return {
+            **collate_sources(rows, [(*self.pairs.sentences[s], EOS) for s in sentences]),
+            "ntokens": int(self.target_lengths[list(rows)].sum()),
+            "target": pad_ids([self.pairs.questions[row] for row in rows]),
+            "split": self.pairs.split,
+            "sources": pad_sources([self.features[s] for s in sentences[::per_source]]),
+            "extended_targets": targets.view(-1, per_source, targets.size(1)),
+        }
+
+
+class RawDataset(FairseqDataset):
+    """The lines that fairseq-interactive has just read, as lexicon ids."""
+
+    can_reuse_epoch_itr_across_epochs = False
+
+    def __init__(self, lines: Sequence[Sequence[int]]) -> None:
+        self.lines = lines
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, row: int) -> int:
+        return int(row)
+
+    def num_tokens(self, row: int) -> int:
+        return len(self.lines[row])
+
+    size = num_tokens
+
+    def ordered_indices(self) -> Indices:
+        return np.argsort(list(map(len, self.lines)), kind="stable")
+
+    def collater(self, rows: Sequence[int]) -> dict[str, Any]:
+        return collate_sources(rows, [self.lines[row] for row in rows])
+
+
+def collate_sources(rows: Sequence[int], sources: Sequence[Sequence[int]]) -> dict[str, Any]:
+    lengths = torch.tensor(list(map(len, sources)))
+    return {
+        "id": torch.tensor(rows),
+        "nsentences": len(rows),
+        "net_input": {"src_tokens": pad_ids(sources), "src_lengths": lengths},
+    }

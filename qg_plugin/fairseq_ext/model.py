@@ -1,0 +1,16 @@
+"""A network from `nets`, in the shape that fairseq's trainer expects."""
+
+from fairseq.models import BaseFairseqModel
+from torch import Tensor
+
+from ..nets.mixture import Prediction
+from ..nets.transformer import CopyTransformer
+
+
+class QuestionModel(BaseFairseqModel):
+    def __init__(self, network: CopyTransformer) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, sources: Tensor, prefixes: Tensor) -> Prediction:
+        return self.network.decode(prefixes, self.network.encode(sources))

@@ -1,0 +1,225 @@
+"""`question_generation`: prepared pairs or raw lines in, finished questions out."""
+
+import logging
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Optional
+
+import torch
+from fairseq.dataclass import FairseqDataclass
+from fairseq.tasks import FairseqTask, register_task
+from fairseq.utils import split_paths
+from omegaconf import II, MISSING
+
+from ..errors import QGError
+from ..nets.batch import pad_ids, pad_sources
+from ..nets.storage import TASK_STATE_KEY, build_network, describe_network, read_checkpoint
+from ..nets.transformer import CopyTransformer
+from ..search.settings import SearchSettings
+from ..text.encoding import encode_question, encode_source
+from ..text.reading import read_sources
+from ..text.restore import restore
+from . import validation
+from .allocator import keep_freed_memory
+from .dataset import Pairs, QuestionDataset, RawDataset
+from .exits import one_line_errors
+from .generator import CopySequenceGenerator, ReferenceScorer, check_generation
+from .lexicon import Lexicon
+from .model import QuestionModel
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class TrainingOptions(FairseqDataclass):
+    eval_bleu: bool = field(
+        default=False, metadata={"help": "validate with BLEU-4 too, and keep the best by it"}
+    )
+    cpu_bf16: bool = field(
+        default=False, metadata={"help": "train in bf16; gains only on a CPU that has it natively"}
+    )
+
+
+@dataclass
+class QuestionGenerationConfig(TrainingOptions):
+    data: str = field(default=MISSING, metadata={"help": "the folder that fairseq-preprocess wrote"})
+    train_subset: str = II("dataset.train_subset")
+    # fairseq cannot parse `str | None`.
+    path: Optional[str] = II("common_eval.path")  # noqa: UP045
+    save_dir: str = II("checkpoint.save_dir")
+    restore_file: str = II("checkpoint.restore_file")
+    finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")  # noqa: UP045
+
+
+@register_task("question_generation", dataclass=QuestionGenerationConfig)
+class QuestionGenerationTask(FairseqTask):
+    cfg: QuestionGenerationConfig
+
+    def __init__(self, cfg: QuestionGenerationConfig) -> None:
+        super().__init__(cfg)
+        self.lexicon = Lexicon()
+        self.networks: list[CopyTransformer] = []
+        self.saved_network: CopyTransformer | None = None
+        """Built from the checkpoint that is being loaded, with that checkpoint's vocabulary."""
+        self._pairs: dict[str, Pairs] = {}
+
+    @classmethod
+    def add_args(cls, parser: ArgumentParser) -> None:
+        super().add_args(parser)
+        defaults = SearchSettings()
+        parser.set_defaults(
+            beam=defaults.beam,
+            lenpen=defaults.length_penalty,
+            no_repeat_ngram_size=defaults.no_repeat_ngram,
+            min_len=defaults.min_length,
+            max_len_b=defaults.max_length,
+            num_workers=0,
+        )
+
+    @classmethod
+    @one_line_errors()
+    def setup_task(cls, cfg: QuestionGenerationConfig, **_options: Any) -> "QuestionGenerationTask":
+        # Read safely first: fairseq meets a wrong file with a traceback, or runs its pickle.
+        for path in split_paths(cfg.path) if cfg.path else ():
+            read_checkpoint(Path(path))
+        keep_freed_memory()
+        return cls(cfg)
+
+    def _starting_checkpoint(self) -> Path | None:
+        """The one that the trainer will load, by its own rules."""
+        if self.cfg.restore_file != "checkpoint_last.pt":
+            named = Path(self.cfg.restore_file)
+            return named if named.exists() else None
+        last = Path(self.cfg.save_dir, self.cfg.restore_file)
+        if last.exists():
+            return last
+        return Path(self.cfg.finetune_from_model) if self.cfg.finetune_from_model else None
+
+    @property
+    def source_dictionary(self) -> Lexicon:
+        return self.lexicon
+
+    target_dictionary = source_dictionary
+
+    def state_dict(self) -> dict[str, Any]:
+        return {TASK_STATE_KEY: describe_network(self.networks[-1])}
+
+    @one_line_errors()
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.saved_network = build_network(state[TASK_STATE_KEY])
+
+    @one_line_errors()
+    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> QuestionModel:
+        # The trainer restores weights but not the task, and they need the words that they learned.
+        if not from_checkpoint and (start := self._starting_checkpoint()):
+            self.saved_network = build_network(read_checkpoint(start)[0])
+            logger.info("the vocabulary and the network's shape come from %s", start)
+        model = super().build_model(cfg, from_checkpoint)
+        if not isinstance(model, QuestionModel):
+            raise QGError("--task question_generation needs one of this plugin's architectures")
+        self.networks.append(model.network)
+        return model
+
+    @one_line_errors()
+    def build_criterion(self, cfg: Any) -> Any:
+        if cfg._name != "copy_cross_entropy":
+            raise QGError(f"--criterion {cfg._name} cannot score copies: use copy_cross_entropy")
+        return super().build_criterion(cfg)
+
+    def pairs(self, split: str) -> Pairs:
+        if split not in self._pairs:
+            self._pairs[split] = Pairs(Path(self.cfg.data), split, self.lexicon)
+        return self._pairs[split]
+
+    @one_line_errors()
+    def load_dataset(self, split: str, **_options: Any) -> None:
+        if split not in self.datasets:
+            self.datasets[split] = QuestionDataset(self.pairs(split), self.networks[-1].vocabulary)
+
+    def _precision(self) -> torch.autocast:
+        return torch.autocast("cpu", torch.bfloat16, enabled=self.cfg.cpu_bf16)
+
+    def train_step(self, sample: dict[str, Any], model: Any, criterion: Any, *args: Any, **options: Any) -> Any:
+        forward = self._precision()(criterion)
+        return super().train_step(sample, model, forward, *args, **options)
+
+    def valid_step(self, sample: dict[str, Any], model: Any, criterion: Any) -> Any:
+        loss, size, log = super().valid_step(sample, model, criterion)
+        if self.cfg.eval_bleu:
+            pairs = self.pairs(sample["split"])
+            log |= validation.bleu_log(model.network, pairs, sample["id"].tolist())
+        return loss, size, log
+
+    def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
+        super().reduce_metrics(logging_outputs, criterion)
+        validation.reduce_bleu(logging_outputs)
+
+    @one_line_errors()
+    def build_tokenizer(self, args: Any) -> None:
+        if args is not None:
+            raise QGError("--tokenizer and --bpe are not supported: the task reads raw text itself")
+
+    build_bpe = build_tokenizer
+
+    @one_line_errors()
+    def build_generator(self, models: Sequence[QuestionModel], args: Any, **_options: Any) -> Any:
+        check_generation(args, models)
+        if getattr(args, "score_reference", False):
+            return ReferenceScorer()
+        return super().build_generator(models, args, seq_gen_cls=CopySequenceGenerator)
+
+    @one_line_errors()
+    def get_interactive_tokens_and_lengths(
+        self, lines: Sequence[str], _encode: object
+    ) -> tuple[list[list[int]], list[int]]:
+        vocabularies = [network.vocabulary for network in self.networks]
+        reader = max(vocabularies, key=lambda vocabulary: vocabulary.needs_tagger)
+        sources, cut = read_sources(reader, lines)
+        for index in cut:
+            limit = reader.config.max_source_tokens
+            logger.warning("cut to %d tokens: %.50s...", limit, lines[index])
+        ids = [self.lexicon.intern(tokens) for tokens in sources]
+        return ids, list(map(len, ids))
+
+    def build_dataset_for_inference(self, src_tokens: Any, *_args: Any, **_options: Any) -> RawDataset:
+        return RawDataset(src_tokens)
+
+    @one_line_errors()
+    def inference_step(
+        self,
+        generator: Any,
+        models: Sequence[QuestionModel],
+        sample: dict[str, Any],
+        **_refused: Any,
+    ) -> list[list[dict[str, Any]]]:
+        """Searches in extended ids, then hands back lexicon ids, which print as finished text."""
+        net_input = sample["net_input"]
+        device = net_input["src_tokens"].device
+        texts = [self.lexicon.tokens(row) for row in net_input["src_tokens"].tolist()]
+        by_model = [
+            [encode_source(model.network.vocabulary, tokens) for tokens in texts] for model in models
+        ]
+        vocabulary, sources = models[0].network.vocabulary, by_model[0]
+        padded = [pad_sources([source.features for source in row]).to(device) for row in by_model]
+        batch = {"net_input": {**net_input, "sources": padded}}
+
+        scoring = isinstance(generator, ReferenceScorer)
+        if scoring:
+            if "target" not in sample:
+                raise QGError("--score-reference needs references: use fairseq-generate")
+            references = [self.lexicon.tokens(row) for row in sample["target"].tolist()]
+            targets = [encode_question(vocabulary, *pair) for pair in zip(sources, references, strict=True)]
+            batch["target"] = pad_ids(targets).to(device)
+
+        results = generator.generate(models, batch)
+        for row, hypotheses in enumerate(results):
+            for hypothesis in hypotheses:
+                tokens = (
+                    references[row]
+                    if scoring
+                    else restore(vocabulary, sources[row], hypothesis["tokens"].tolist())
+                )
+                hypothesis["tokens"] = torch.tensor(self.lexicon.intern(tokens))
+        return results

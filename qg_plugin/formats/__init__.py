@@ -1,0 +1,1 @@
+"""The record types, and one reader or writer per file format."""

@@ -1,0 +1,53 @@
+"""Reading bytes as text, and writing files whole or not at all."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from charset_normalizer import from_bytes
+
+from ..errors import QGError
+
+STDIN = Path("-")
+# What English text is saved in. With every code page in play, "café" is often read as Baltic.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def display_name(path: Path) -> str:
+    return "<stdin>" if path == STDIN else str(path)
+
+
+def read_text(path: Path) -> str:
+    data = sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
+    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise QGError(f"{display_name(path)}: not a text file")
+    return str(match)
+
+
+def read_lines(path: Path) -> list[str]:
+    """Only LF and CRLF end a line, unlike in `str.splitlines`."""
+    *ended, rest = read_text(path).split("\n")
+    return [line.removesuffix("\r") for line in ended] + ([rest] if rest else [])
+
+
+def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    existing = [path for path in inputs if path.exists()]
+    for output in outputs:
+        if output.exists() and any(map(output.samefile, existing)):
+            raise QGError(f"{output}: writing it would replace an input")
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """A scratch folder whose files move into `folder` only if the block ends without an error."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise QGError(f"{nearest}: not a folder")
+    with TemporaryDirectory(prefix=".qg-", dir=nearest) as scratch:
+        yield Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in Path(scratch).iterdir():
+            path.replace(folder / path.name)

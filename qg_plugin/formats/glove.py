@@ -1,0 +1,53 @@
+"""Word vectors in GloVe's text format: a word, then its numbers, separated by spaces."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import QGError
+from ..text.keys import fold
+
+
+class GloveFile:
+    """Streams the file, which may be several GB. Of a word's cased forms, the first one counts."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.width = 0
+        self.words = list(dict.fromkeys(word for _, word, _ in self._entries()))
+
+    def _entries(self) -> Iterator[tuple[int, str, str]]:
+        with open(self.path, encoding="utf-8-sig", errors="replace", newline="\n") as file:
+            lines = ((n, line.rstrip()) for n, line in enumerate(file, 1) if not line.isspace())
+            first = next(lines, (1, ""))
+            header = first[1].split(" ")
+            if len(header) == 2 and all(map(str.isdigit, header)):  # word2vec's "count width"
+                self.width = int(header[1])
+            else:
+                self.width = len(header) - 1
+                lines = (line for line in chain([first], lines))
+            if not self.width:
+                raise QGError(f"{self.path}, line 1: expected a word and then its numbers")
+            for number, line in lines:
+                found = line.count(" ")
+                if found < self.width:
+                    raise QGError(f"{self.path}, line {number}: {found} numbers, not {self.width}")
+                # Keys such as ". . ." hold spaces, and no token can equal one.
+                if found == self.width:
+                    word, _, numbers = line.partition(" ")
+                    yield number, fold(word), numbers
+
+    def table(self, word_ids: Mapping[str, int]) -> NDArray[np.float32]:
+        """One row per word, of zeros where the file has none."""
+        table = np.zeros((len(word_ids), self.width), np.float32)
+        wanted = dict(word_ids)
+        for number, word, numbers in self._entries():
+            if word in wanted:
+                try:
+                    table[wanted.pop(word)] = np.asarray_chkfinite(numbers.split(" "), np.float32)
+                except ValueError:
+                    raise QGError(f"{self.path}, line {number}: not all finite numbers") from None
+        return table

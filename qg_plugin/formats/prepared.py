@@ -1,0 +1,99 @@
+"""The text that `qg prepare` writes for `fairseq-preprocess`; docs/data.md describes it.
+
+A token's tags and spacing travel inside its symbol, and the spans travel as markers in the line,
+so nothing can go out of step and fairseq needs no plugin to binarise it.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import quote, unquote
+
+from ..errors import QGError
+from ..text.sentences import Span
+from ..text.tokens import Token, offsets
+
+FORMAT_VERSION = 1
+FORMAT_SYMBOL = f"<qg-format:{FORMAT_VERSION}>"
+SENTENCE_START, SENTENCE_END = "<sentence>", "</sentence>"
+
+_FORMAT = re.compile(r"<qg-format:(\d+)>")
+_ANSWER = re.compile(r"<(/?)answer:(\d+)>")
+_UNSAFE = re.compile(r"[\s%|\x00-\x1f]")
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    tokens: Sequence[Token]
+    sentence: Span
+    """Token indices of the part to ask about."""
+    answer: Span | None
+    """Character offsets, as an answer may begin or end inside a token."""
+
+
+def _escape(text: str) -> str:
+    return _UNSAFE.sub(lambda match: quote(match[0]), text)
+
+
+@lru_cache(maxsize=500_000)
+def to_symbol(token: Token) -> str:
+    gap = "_" if token.gap == " " else _escape(token.gap)
+    return f"{gap}|{_escape(token.text)}|{token.tag}|{token.entity}"
+
+
+def from_symbol(symbol: str) -> Token | None:
+    """None for a marker, and for fairseq's own symbols."""
+    if "|" not in symbol:
+        return None
+    gap, text, tag, entity = symbol.split("|")
+    return Token(unquote(text), " " if gap == "_" else unquote(gap), tag, entity)
+
+
+def paragraph_to_symbols(paragraph: Paragraph) -> list[str]:
+    start, end = paragraph.sentence
+    markers = [(start, SENTENCE_START), (end, SENTENCE_END)]
+    if paragraph.answer:
+        first, last = paragraph.answer
+        inside = [
+            (index, span)
+            for index, span in enumerate(offsets(paragraph.tokens))
+            if span[0] < last and first < span[1]
+        ]
+        markers[1:1] = [
+            (inside[0][0], f"<answer:{first - inside[0][1][0]}>"),
+            (inside[-1][0] + 1, f"</answer:{inside[-1][1][1] - last}>"),
+        ]
+    symbols = list(map(to_symbol, paragraph.tokens))
+    for index, marker in reversed(sorted(markers, key=lambda placed: placed[0])):
+        symbols.insert(index, marker)
+    return symbols
+
+
+def paragraph_from_symbols(symbols: Iterable[str]) -> Paragraph:
+    tokens: list[Token] = []
+    sentence, answer = [], []
+    for symbol in symbols:
+        if token := from_symbol(symbol):
+            tokens.append(token)
+        elif marker := _ANSWER.fullmatch(symbol):
+            answer.append((len(tokens), int(marker[2])))
+        else:
+            sentence.append(len(tokens))
+    span = None
+    if answer:
+        (first, skipped), (after, left) = answer
+        spans = list(offsets(tokens))
+        span = spans[first][0] + skipped, spans[after - 1][1] - left
+    return Paragraph(tokens, (sentence[0], sentence[1]), span)
+
+
+def check_format(symbols: Iterable[str], dictionary: str) -> None:
+    version = next((int(match[1]) for s in symbols if (match := _FORMAT.fullmatch(s))), None)
+    if version is None:
+        raise QGError(
+            f"{dictionary} is not the dictionary that `qg prepare` wrote: run fairseq-preprocess "
+            "on its output with --srcdict text/dict.txt --joined-dictionary"
+        )
+    if version > FORMAT_VERSION:
+        raise QGError(f"{dictionary} has data format {version}; upgrade qg-plugin to read it")

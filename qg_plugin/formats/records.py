@@ -1,0 +1,125 @@
+"""What the readers give and the writers take."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import QGError
+from ..text.sentences import Span, covering_span, sentence_spans
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Question:
+    """One generated question. The answer and score are None where the model gives none."""
+
+    id: str | int
+    source: str | None
+    question: str
+    answer: str | None
+    answer_start: int | None
+    context: str
+    score: float | None
+
+
+@dataclass(frozen=True)
+class Record:
+    """A context from a user's file, with its question and answer where it has them."""
+
+    place: str
+    """The file and the line or question, for messages."""
+    context: str
+    question: str = ""
+    answer: str = ""
+    answer_start: int | None = None
+    sentence: str = ""
+    """The part of the context to ask about, where the answer is not to decide that."""
+    id: str | int | None = None
+    answerable: bool = True
+
+    @classmethod
+    def from_fields(cls, place: str, fields: object, required: tuple[str, ...]) -> "Record":
+        """Checks one JSON object or table row. Field names may be in any letter case."""
+        if not isinstance(fields, Mapping):
+            raise QGError(f"{place}: expected an object with {' and '.join(required)}")
+        values = {name.strip().lower(): value for name, value in fields.items()}
+        for name in required:
+            if name not in values:
+                raise QGError(f'{place}: no "{name}" field')
+        if "answer" not in values:
+            listed = values.get("answers") or values.get("plausible_answers")
+            values["answer"], values["answer_start"] = _first_answer(place, listed)
+        return cls(
+            place,
+            context=_text(place, values, "context"),
+            question=_text(place, values, "question"),
+            answer=_text(place, values, "answer"),
+            answer_start=_offset(place, values.get("answer_start")),
+            sentence=_text(place, values, "sentence"),
+            id=values["id"] if type(values.get("id")) is int else _text(place, values, "id") or None,
+            answerable=values.get("is_impossible") is not True,
+        )
+
+    def answer_span(self) -> Span | None:
+        return _locate(self.answer, self.context, self.answer_start)
+
+    def sentence_span(self) -> Span:
+        """The given sentence, else the sentences that hold the answer, else the whole context."""
+        answer = self.answer_span()
+        if self.sentence.strip():
+            sentence = _locate(self.sentence, self.context, answer[0] if answer else None)
+            if sentence is None:
+                raise QGError(f"{self.place}: the sentence is not part of the context")
+            return sentence
+        if answer:
+            return covering_span(list(sentence_spans(self.context)), answer)
+        return 0, len(self.context.rstrip())
+
+
+def _first_answer(place: str, answers: Any) -> tuple[object, object]:
+    """From SQuAD's list of objects, or from the object of lists that Hugging Face makes of it."""
+    try:
+        if isinstance(answers, Mapping):
+            starts = answers.get("answer_start") or [None]
+            return next(iter(answers["text"][:1]), None), starts[0]
+        return (answers[0]["text"], answers[0].get("answer_start")) if answers else (None, None)
+    except (KeyError, TypeError):
+        raise QGError(f'{place}: "answers" must be a list of objects with a "text"') from None
+
+
+def _text(place: str, values: Mapping[str, object], name: str) -> str:
+    value = values.get(name)
+    if value is None:
+        return ""
+    if type(value) not in (str, int, float):
+        raise QGError(f'{place}: "{name}" must be text, not {type(value).__name__}')
+    if _SURROGATE.search(str(value)):
+        raise QGError(f'{place}: "{name}" holds half of a Unicode surrogate pair')
+    return str(value)
+
+
+def _offset(place: str, value: object) -> int | None:
+    if value is None or not str(value).strip():
+        return None
+    # Data frames write whole numbers as 12.0 when the column has gaps.
+    whole = re.fullmatch(r"(-?\d{1,12})(?:[.,]0+)?", str(value).strip())
+    if not whole:
+        raise QGError(f'{place}: "answer_start" must be a whole number, not {value!r}')
+    return int(whole[1])
+
+
+def _locate(part: str, text: str, near: int | None) -> Span | None:
+    """Where `part` stands in `text`. Editing shifts offsets, so `near` is only a hint."""
+    part = part.strip()
+    if not part:
+        return None
+    if near is not None and near >= 0 and text.startswith(part, near):
+        return near, near + len(part)
+    pattern = r"\s+".join(map(re.escape, part.split()))
+    for candidate in (rf"(?<!\w){pattern}(?!\w)", rf"(?i)(?<!\w){pattern}(?!\w)", pattern):
+        spans = [match.span() for match in re.finditer(candidate, text)]
+        if spans:
+            return min(spans, key=lambda span: abs(span[0] - (near or 0)))
+    return None

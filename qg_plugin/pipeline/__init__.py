@@ -1,0 +1,1 @@
+"""The jobs behind `qg` and the Python API."""

@@ -1,0 +1,21 @@
+"""Search settings. `qg ask` and fairseq's commands share these defaults, and so their questions."""
+
+from dataclasses import dataclass
+
+from ..errors import QGError
+
+MAX_BEAM = 100
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    beam: int = 5
+    length_penalty: float = 1.0
+    """A finished question's log probability is divided by its length to this power."""
+    no_repeat_ngram: int = 2
+    min_length: int = 1
+    max_length: int = 40
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.beam <= MAX_BEAM:
+            raise QGError(f"the beam must be from 1 to {MAX_BEAM}, not {self.beam}")

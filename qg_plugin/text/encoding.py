@@ -1,0 +1,75 @@
+"""Tokens to the ids that a network reads and writes.
+
+Questions are written in *extended* ids. An id below the output vocabulary's size V is that word;
+V + j is the source word that first occurs at position j.
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .keys import fold, keys, placeholders
+from .tokens import Token
+from .vocabulary import EOS, PAD, UNK, Vocabulary
+
+MAX_QUESTION_TOKENS = 64
+SHAPE_COUNT = 20
+SUFFIX_BUCKETS = 2048
+FEATURES = ("word", "extended", "tag", "shape", "suffix")
+
+
+@dataclass(frozen=True)
+class Source:
+    tokens: Sequence[Token]
+    features: NDArray[np.int32]
+    """[position, feature], in the order of FEATURES."""
+    extended_ids: dict[str, int]
+    """Of each folded source word."""
+
+
+@lru_cache(maxsize=200_000)
+def _surface(text: str, spaced: bool) -> tuple[int, int]:
+    """What an unknown word still shows: its shape, and a hash of its ending."""
+    if text.isdigit():
+        shape = 0 if len(text) == 4 else 1 if len(text) < 3 else 2
+    elif any(map(str.isdigit, text)):
+        shape = 3 if any(map(str.isalpha, text)) else 4
+    elif not any(map(str.isalpha, text)):
+        shape = 5
+    else:
+        shape = 6 if text.islower() else 7 if text.istitle() else 8 if text.isupper() else 9
+    return 2 * shape + spaced, zlib.crc32(fold(text)[-3:].encode()) % SUFFIX_BUCKETS
+
+
+def encode_source(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Source:
+    tokens = tokens[: vocabulary.config.max_source_tokens]
+    mapping = placeholders(tokens) if vocabulary.config.placeholders else {}
+    word_ids, tag_ids, output_size = vocabulary.word_ids, vocabulary.tag_ids, vocabulary.output_size
+    extended_ids: dict[str, int] = {}
+    rows = []
+    for position, (token, key) in enumerate(zip(tokens, keys(tokens, mapping), strict=True)):
+        word = word_ids.get(key, UNK)
+        extended = extended_ids.setdefault(
+            fold(token.text), word if UNK < word < output_size else output_size + position
+        )
+        surface = _surface(token.text, bool(token.gap) or position == 0)
+        rows.append((word, extended, tag_ids.get(token.tag, 0), *surface))
+    # An empty source still gives attention one place to look.
+    return Source(tokens, np.array(rows or [(UNK, PAD, 0, 0, 0)], np.int32), extended_ids)
+
+
+def encode_question(vocabulary: Vocabulary, source: Source, tokens: Sequence[Token]) -> list[int]:
+    """Ends with EOS. A word that can be neither generated nor copied is UNK."""
+    ids = []
+    for token in tokens[:MAX_QUESTION_TOKENS]:
+        word = fold(token.text)
+        index = source.extended_ids.get(word)
+        reachable = index is not None and vocabulary.config.copy
+        if index is None:
+            index = vocabulary.word_ids.get(word, UNK)
+        ids.append(index if reachable or index < vocabulary.output_size else UNK)
+    return [*ids, EOS]

@@ -1,0 +1,63 @@
+"""The one tokeniser. Tokens keep the white space before them, so joining them loses nothing."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from spacy.tokenizer import Tokenizer
+
+# spaCy's affix rules take quadratic time on an unbroken run, so long runs are fed in pieces.
+_CHUNK = re.compile(r"(\s*)(\S{1,100})")
+
+
+class Token(NamedTuple):
+    text: str
+    gap: str = " "
+    """The white space before the token."""
+    tag: str = ""
+    """Its Penn Treebank part of speech, once tagged."""
+    entity: str = ""
+    """The type of the named entity that it is part of, if any."""
+
+
+@cache
+def _tokenizer() -> "Tokenizer":
+    from spacy.lang.en import English
+
+    return English().tokenizer
+
+
+@lru_cache(maxsize=200_000)
+def _split_chunk(gap: str, chunk: str) -> tuple[Token, ...]:
+    return tuple(Token(piece.text, "" if piece.i else gap) for piece in _tokenizer()(chunk))
+
+
+def iter_tokens(text: str) -> Iterator[Token]:
+    """Lazy, so that a caller with a length limit pays only for what it takes."""
+    for match in _CHUNK.finditer(text.rstrip()):
+        yield from _split_chunk(*match.groups())
+
+
+def tokenize(text: str) -> list[Token]:
+    return list(iter_tokens(text))
+
+
+def join(tokens: Iterable[Token]) -> str:
+    """The text that was tokenised, without any white space at its end."""
+    return "".join(token.gap + token.text for token in tokens)
+
+
+def join_line(tokens: Iterable[Token]) -> str:
+    """The text on one line, with single spaces."""
+    return " ".join(join(tokens).split())
+
+
+def offsets(tokens: Iterable[Token]) -> Iterator[tuple[int, int]]:
+    """Each token's start and end in `join(tokens)`."""
+    end = 0
+    for token in tokens:
+        start = end + len(token.gap)
+        end = start + len(token.text)
+        yield start, end

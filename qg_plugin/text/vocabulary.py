@@ -1,0 +1,116 @@
+"""A model's words, and how they are chosen from the training pairs."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, islice
+
+from .keys import fold, is_placeholder, keys, placeholders
+from .tokens import Token
+
+# The same ids as in a fairseq dictionary. In capitals, so that no folded word equals one.
+SPECIALS = ("<BOS>", "<PAD>", "<EOS>", "<UNK>")
+BOS, PAD, EOS, UNK = range(len(SPECIALS))
+
+# Rarer training words must earn a frozen vector as any other word does, by rank in the vector
+# file. Training then meets unknown words about as often as new text does.
+_MIN_COUNT_FOR_VECTOR = 4
+
+
+@dataclass
+class VocabularyConfig:
+    copy: bool = field(default=True, metadata={"help": "copy source words with a pointer"})
+    placeholders: bool = field(
+        default=True, metadata={"help": "replace named entities with PERSON_1, DATE_1, ..."}
+    )
+    pos: bool = field(default=True, metadata={"help": "embed each word's part of speech"})
+    output_vocab_size: int = field(
+        default=2048, metadata={"help": "words that the model can write without copying"}
+    )
+    source_vocab_size: int = field(
+        default=12000, metadata={"help": "words with a learned embedding, output words included"}
+    )
+    vector_vocab_size: int = field(
+        default=32000, metadata={"help": "words with a frozen vector, given --word-vectors"}
+    )
+    max_source_tokens: int = field(default=256, metadata={"help": "longer sources are cut"})
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    config: VocabularyConfig
+    words: list[str]
+    """Specials, output words, other words with a learned embedding, words with only a vector."""
+    output_size: int
+    learned_size: int
+    tags: list[str]
+    spellings: dict[str, str]
+    """A word's usual form inside a sentence, where that is not the word itself."""
+
+    @cached_property
+    def word_ids(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.words)}
+
+    @cached_property
+    def tag_ids(self) -> dict[str, int]:
+        return {tag: index for index, tag in enumerate(self.tags)}
+
+    @property
+    def needs_tagger(self) -> bool:
+        return self.config.placeholders or self.config.pos
+
+    def must_be_in_source(self) -> list[bool]:
+        """For each output word, whether it is barred from the questions of sources without it."""
+        return [is_placeholder(word) for word in self.words[: self.output_size]]
+
+
+def build_vocabulary(
+    config: VocabularyConfig,
+    examples: Iterable[tuple[Sequence[Token], Iterable[Sequence[Token]]]],
+    vector_words: Sequence[str] = (),
+) -> Vocabulary:
+    """From each distinct source with its questions. `vector_words` come most frequent first."""
+    overall: Counter[str] = Counter()
+    generated: Counter[str] = Counter()
+    forms: Counter[str] = Counter()
+    tags: set[str] = set()
+    for source, questions in examples:
+        mapping = placeholders(source) if config.placeholders else {}
+        source_keys = keys(source, mapping)
+        overall.update(source_keys)
+        forms.update([token.text for token in source[1:]])
+        tags.update([token.tag for token in source])
+        # What the pointer can supply needs no place in the output layer. As in the paper,
+        # placeholders can always be generated too.
+        copyable = set(source_keys).difference(mapping.values()) if config.copy else set()
+        for question in questions:
+            question_keys = keys(question, mapping)
+            overall.update(question_keys)
+            generated.update([key for key in question_keys if key not in copyable])
+            forms.update([token.text for token in question[1:]])
+
+    words = dict.fromkeys(SPECIALS)
+
+    def fill(size: int, candidates: Iterable[str]) -> int:
+        new = (word for word in candidates if word not in words)
+        for word in islice(new, max(0, size - len(words))):
+            words[word] = None
+        return len(words)
+
+    output_size = fill(config.output_vocab_size, _ranked(generated))
+    # A word seen once stays unknown, so that the unknown word's embedding is trained.
+    learned_size = fill(config.source_vocab_size, _ranked(overall, min_count=2))
+    has_vector = set(vector_words).__contains__
+    frequent = filter(has_vector, _ranked(overall, _MIN_COUNT_FOR_VECTOR))
+    fill(config.vector_vocab_size, chain(frequent, vector_words))
+
+    usual = {fold(form): form for form in reversed(_ranked(forms))}
+    spellings = {word: usual[word] for word in words if usual.get(word, word) != word}
+    return Vocabulary(config, list(words), output_size, learned_size, sorted(tags | {""}), spellings)
+
+
+def _ranked(counts: Counter[str], min_count: int = 1) -> list[str]:
+    """Ties go by spelling, so that the order of the training pairs does not matter."""
+    kept = (word for word, count in counts.items() if count >= min_count)
+    return sorted(kept, key=lambda word: (-counts[word], word))
