@@ -24,9 +24,9 @@ logger = logging.getLogger(__name__)
 
 Indices = NDArray[np.int64]
 
-_MAX_QUESTIONS_PER_SOURCE = 3
+_MAX_QUESTIONS_PER_SOURCE = 5
 # Sources this close in length count as equal, which lets their questions be sorted by length too.
-_LENGTH_BUCKET = 3
+_LENGTH_BUCKET = 2
 
 
 def load_side(folder: Path, split: str, side: str, lexicon: Lexicon | None) -> Any:

@@ -11,6 +11,11 @@ class QuestionModel(BaseFairseqModel):
     def __init__(self, network: CopyTransformer) -> None:
         super().__init__()
         self.network = network
+        # fairseq's trainer takes all absent biases for one shared parameter, and logs each.
+        for module in network.modules():
+            if module._parameters.get("bias", True) is None:
+                del module.bias
+                vars(module)["bias"] = None
 
     def forward(self, sources: Tensor, prefixes: Tensor) -> Prediction:
         return self.network.decode(prefixes, self.network.encode(sources))

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-_POOL_SIZE = 1 << 22
+_POOL_SIZE = 1 << 24
 
 
 @cache

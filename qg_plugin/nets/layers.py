@@ -30,77 +30,105 @@ class PastKeys:
             self.values = self.values.index_select(0, rows)
 
 
-class _Layer(nn.Module):
-    """Self-attention and the feed-forward block, which both kinds of layer have."""
+@dataclass(frozen=True)
+class Packing:
+    """Question words in one flat [N, D] run, so that only attention pays for padding."""
 
+    rows: int
+    length: int
+    places: Tensor | None
+    """Of the N words among the rows * length positions; None when those are all words."""
+
+    def pack(self, padded: Tensor) -> Tensor:
+        flat = padded.reshape(self.rows * self.length, -1)
+        return flat if self.places is None else flat.index_select(0, self.places)
+
+    def pad(self, packed: Tensor) -> Tensor:
+        """[rows, length, D]"""
+        if self.places is not None:
+            zeros = packed.new_zeros(self.rows * self.length, packed.size(1))
+            packed = zeros.index_copy_(0, self.places, packed)
+        return packed.view(self.rows, self.length, -1)
+
+
+class Attention(nn.Module):
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
         width = config.embed_dim
         self.heads = config.attention_heads
-        self.dropout = config.dropout
-        self.self_norm = nn.LayerNorm(width)
-        self.self_in = nn.Linear(width, 3 * width, bias=False)
-        self.self_out = nn.Linear(width, width, bias=False)
-        self.feed_norm = nn.LayerNorm(width)
-        self.feed_in = nn.Linear(width, config.ffn_embed_dim, bias=False)
-        self.feed_out = nn.Linear(config.ffn_embed_dim, width, bias=False)
+        self.norm = nn.LayerNorm(width)
+        # One fused projection would need a slow concatenation of its three gradients.
+        self.query, self.key, self.value, self.out = (
+            nn.Linear(width, width, bias=False) for _ in range(4)
+        )
 
-    def split_heads(self, projected: Tensor, parts: int) -> list[Tensor]:
-        """[rows, length, parts * D] to `parts` tensors of [rows, heads, length, D / heads]."""
-        return [
-            part.unflatten(-1, (self.heads, -1)).transpose(1, 2)
-            for part in (projected.chunk(parts, dim=-1) if parts > 1 else [projected])
-        ]
+    def split(self, projected: Tensor) -> Tensor:
+        """[rows, length, D] to [rows, heads, length, D / heads]."""
+        return projected.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+
+
+def _merge(attended: Tensor) -> Tensor:
+    return attended.transpose(1, 2).flatten(2)
+
+
+class _Layer(nn.Module):
+    """What both kinds of layer have."""
+
+    def __init__(self, config: TransformerConfig) -> None:
+        super().__init__()
+        self.dropout = config.dropout
+        self.own = Attention(config)
+        self.feed_forward = nn.Sequential(
+            nn.LayerNorm(config.embed_dim),
+            nn.Linear(config.embed_dim, config.ffn_embed_dim, bias=False),
+            nn.ReLU(inplace=True),
+            nn.Linear(config.ffn_embed_dim, config.embed_dim, bias=False),
+        )
 
     def add(self, states: Tensor, update: Tensor) -> Tensor:
         return dropout(update, self.dropout if self.training else 0, add_to=states)
 
-    def add_attended(self, states: Tensor, attended: Tensor, projection: nn.Linear) -> Tensor:
-        return self.add(states, projection(attended.transpose(1, 2).reshape(states.shape)))
-
-    def feed_forward(self, states: Tensor) -> Tensor:
-        return self.add(states, self.feed_out(F.relu(self.feed_in(self.feed_norm(states)))))
+    def project(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        normed = self.own.norm(states)
+        return self.own.query(normed), self.own.key(normed), self.own.value(normed)
 
 
 class EncoderLayer(_Layer):
     def forward(self, states: Tensor, is_word: Tensor) -> Tensor:
         """[B, S, D], and [B, S] that is false on padding."""
-        queries, keys, values = self.split_heads(self.self_in(self.self_norm(states)), 3)
+        queries, keys, values = map(self.own.split, self.project(states))
         attended = F.scaled_dot_product_attention(queries, keys, values, is_word[:, None, None])
-        return self.feed_forward(self.add_attended(states, attended, self.self_out))
+        states = self.add(states, self.own.out(_merge(attended)))
+        return self.add(states, self.feed_forward(states))
 
 
 class DecoderLayer(_Layer):
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__(config)
-        width = config.embed_dim
-        self.cross_norm = nn.LayerNorm(width)
-        self.cross_query = nn.Linear(width, width, bias=False)
-        self.cross_in = nn.Linear(width, 2 * width, bias=False)
-        self.cross_out = nn.Linear(width, width, bias=False)
+        self.cross = Attention(config)
 
-    def read_source(self, source_states: Tensor) -> list[Tensor]:
+    def read_source(self, source_states: Tensor) -> tuple[Tensor, Tensor]:
         """The keys and values, made once per source and shared by its K questions."""
-        return self.split_heads(self.cross_in(source_states), 2)
+        cross = self.cross
+        return cross.split(cross.key(source_states)), cross.split(cross.value(source_states))
 
     def forward(
         self,
         states: Tensor,
-        source_keys: Tensor,
-        source_values: Tensor,
+        packing: Packing,
+        source: tuple[Tensor, Tensor],
         is_word: Tensor,
         past: PastKeys | None,
     ) -> tuple[Tensor, Tensor]:
-        """Takes [B * K, T, D]; with `past`, T is 1. Also gives its [B, heads, K * T, _] queries."""
-        queries, keys, values = self.split_heads(self.self_in(self.self_norm(states)), 3)
+        """Packed states in and out. Also gives its queries of the source, [B, heads, K * T, _]."""
+        queries, keys, values = (self.own.split(packing.pad(part)) for part in self.project(states))
         if past is not None:
             keys, values = past.extend(keys, values)
         attended = F.scaled_dot_product_attention(queries, keys, values, is_causal=past is None)
-        states = self.add_attended(states, attended, self.self_out)
+        states = self.add(states, self.own.out(packing.pack(_merge(attended))))
 
-        by_source = self.cross_norm(states).view(len(is_word), -1, states.size(-1))
-        (queries,) = self.split_heads(self.cross_query(by_source), 1)
-        attended = F.scaled_dot_product_attention(
-            queries, source_keys, source_values, is_word[:, None, None]
-        )
-        return self.feed_forward(self.add_attended(states, attended, self.cross_out)), queries
+        queries = packing.pad(self.cross.query(self.cross.norm(states)))
+        queries = self.cross.split(queries.view(len(is_word), -1, queries.size(-1)))
+        attended = F.scaled_dot_product_attention(queries, *source, is_word[:, None, None])
+        states = self.add(states, self.cross.out(packing.pack(_merge(attended))))
+        return self.add(states, self.feed_forward(states)), queries

@@ -1,6 +1,7 @@
 """The pointer-generator's mixture of generating and copying, in log space and in fp32."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -32,14 +33,11 @@ class Prediction:
     """[B, S] extended ids."""
     pointer: Pointer | None
 
-    def _generate(self, states: Tensor) -> Tensor:
-        logits = F.linear(states, self.output_weight, self.output_bias)
-        return logits.log_softmax(dim=-1, dtype=torch.float32)
-
     def log_probs(self) -> Tensor:
         """[B, N, W], for search."""
-        length = self.source_ids.size(1)
-        generated = F.pad(self._generate(self.states), (0, length), value=-torch.inf)
+        logits = F.linear(self.states, self.output_weight, self.output_bias)
+        generated = logits.log_softmax(dim=-1, dtype=torch.float32)
+        generated = F.pad(generated, (0, self.source_ids.size(1)), value=-torch.inf)
         if self.pointer is None:
             return generated
         gate = self.pointer.gate[..., None]
@@ -54,35 +52,47 @@ class Prediction:
         return generated.scatter(-1, columns, copied.logaddexp(generated.gather(-1, columns)))
 
     def losses(self, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """Sums over the targets, [B, N] extended ids, that are not padding. Nothing W wide is made.
+        """Two sums over the [B, N] extended ids that are not padding. Nothing W wide is made.
 
         The first is the negative log likelihood. The second, for label smoothing, is the
-        generator's cross entropy with a uniform choice among the words that can be targets.
+        generator's cross entropy with a uniform choice among the words that can be targets. It
+        leaves out targets that can only be copied, so the output layer is not run for those.
         """
-        places = (targets != PAD).flatten().nonzero().squeeze(1)
-
-        def at_places(values: Tensor) -> Tensor:
-            return values.flatten(0, 1).index_select(0, places)
-
-        wanted = at_places(targets)
-        states = at_places(self.states)
-        output_size = len(self.output_bias)
-        columns = wanted.clamp_max(output_size - 1)
-        log_probs = self._generate(states).gather(1, columns[:, None]).squeeze(1)
-
-        # Log probabilities differ as their logits do, so their mean needs no pass over all V.
+        is_target = targets != PAD
+        places = (is_target & (targets < len(self.output_bias))).flatten().nonzero().squeeze(1)
+        states = self.states.flatten(0, 1).index_select(0, places)
         with torch.autocast(states.device.type, enabled=False):
-            weight, bias = self.output_weight.float(), self.output_bias.float()
-            towards_mean = weight[EOS:].mean(dim=0) - weight.index_select(0, columns)
-            logit_gaps = (states.float() * towards_mean).sum(dim=1) + bias[EOS:].mean() - bias[columns]
-        smoothing = -(log_probs + logit_gaps).sum()
+            # Log probabilities differ as their logits do, so their mean needs no pass over all V.
+            mean_logits = states.float() @ self.output_weight[EOS:].float().mean(dim=0)
+        logits = F.linear(states, self.output_weight, self.output_bias)
+        generated, normalisers = _PickLogProbs.apply(logits, targets.flatten()[places])
+        smoothing = (normalisers - mean_logits - self.output_bias[EOS:].float().mean()).sum()
+        if self.pointer is None:
+            return -generated.sum(), smoothing
 
-        if self.pointer is not None:
-            gate = at_places(self.pointer.gate)
-            elsewhere = self.source_ids[:, None] != targets[..., None]
-            copied = at_places(self.pointer.log_attention.masked_fill(elsewhere, IMPOSSIBLE))
-            log_probs = torch.logaddexp(
-                log_probs.masked_fill(wanted >= output_size, IMPOSSIBLE) + F.logsigmoid(gate),
-                copied.logsumexp(dim=1) + F.logsigmoid(-gate),
-            )
-        return -log_probs.sum(), smoothing
+        gate = self.pointer.gate
+        generated = gate.new_full((gate.numel(),), IMPOSSIBLE).index_copy(0, places, generated)
+        elsewhere = self.source_ids[:, None] != targets[..., None]
+        copied = self.pointer.log_attention.masked_fill(elsewhere, IMPOSSIBLE).logsumexp(dim=-1)
+        log_probs = torch.logaddexp(
+            generated.view_as(gate) + F.logsigmoid(gate), copied + F.logsigmoid(-gate)
+        )
+        return -log_probs.masked_fill(~is_target, 0).sum(), smoothing
+
+
+class _PickLogProbs(torch.autograd.Function):
+    """Each row's log probability of one word, and its normaliser, in half autograd's passes."""
+
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        log_probs = logits.log_softmax(dim=1, dtype=torch.float32)
+        ctx.save_for_backward(log_probs, words)
+        picked = log_probs.gather(1, words[:, None]).squeeze(1)
+        return picked, logits.gather(1, words[:, None]).squeeze(1) - picked
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, None]:
+        log_probs, words = ctx.saved_tensors
+        of_picked, of_normaliser = (grad[:, None] for grad in grads)
+        of_logits = log_probs.exp().mul_(of_normaliser - of_picked)
+        return of_logits.scatter_add_(1, words[:, None], of_picked), None

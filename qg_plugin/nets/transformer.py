@@ -1,6 +1,7 @@
 """The copy Transformer. Training, fairseq's search and our own all run this one forward pass."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 import torch.nn.functional as F
@@ -8,11 +9,11 @@ from torch import Tensor, nn
 
 from ..errors import QGError
 from ..text.encoding import MAX_QUESTION_TOKENS, SHAPE_COUNT, SUFFIX_BUCKETS
-from ..text.vocabulary import BOS, PAD, UNK, Vocabulary
+from ..text.vocabulary import BOS, EOS, PAD, UNK, Vocabulary
 from .config import TransformerConfig
 from .dropout import dropout
 from .embedding import WordEmbedding, sinusoids, table
-from .layers import DecoderLayer, EncoderLayer, PastKeys
+from .layers import DecoderLayer, EncoderLayer, Packing, PastKeys
 from .mixture import Prediction
 from .pointer import Gate, PointerHead, log_attention
 
@@ -24,8 +25,7 @@ class Memory:
     word_ids: Tensor
     extended_ids: Tensor
     states: Tensor
-    keys: list[Tensor]
-    values: list[Tensor]
+    keys_and_values: list[tuple[Tensor, Tensor]]
     pointer_keys: Tensor | None
     gate_terms: Tensor | None
     output_weight: Tensor
@@ -38,8 +38,7 @@ class Memory:
             rows(self.word_ids),
             rows(self.extended_ids),
             rows(self.states),
-            list(map(rows, self.keys)),
-            list(map(rows, self.values)),
+            [(rows(keys), rows(values)) for keys, values in self.keys_and_values],
             None if self.pointer_keys is None else rows(self.pointer_keys),
             None if self.gate_terms is None else rows(self.gate_terms),
             self.output_weight,
@@ -96,21 +95,15 @@ class CopyTransformer(nn.Module):
         for layer in self.encoder:
             states = layer(states, is_word)
         states = self.encoder_norm(states)
-        keys, values = zip(*(layer.read_source(states) for layer in self._decoder_layers), strict=True)
         return Memory(
             word_ids,
             extended_ids,
             states,
-            list(keys),
-            list(values),
+            [cast(DecoderLayer, layer).read_source(states) for layer in self.decoder],
             None if self.pointer_head is None else self.pointer_head.keys(states),
             None if self.gate is None else self.gate.read_source(states),
             self.words.output_weight(),
         )
-
-    @property
-    def _decoder_layers(self) -> list[DecoderLayer]:
-        return [layer for layer in self.decoder if isinstance(layer, DecoderLayer)]
 
     def empty_past(self) -> list[PastKeys]:
         return [PastKeys() for _ in self.decoder]
@@ -132,16 +125,17 @@ class CopyTransformer(nn.Module):
             inputs = inputs + self.feedback(shares @ memory.states)
         inputs = self._drop(inputs)
 
-        states = inputs.view(batch * per_source, length - start, -1) + self.positions[start:length]
+        packing = Packing(batch * per_source, length - start, None if past else _live(prefixes))
+        states = inputs.view(packing.rows, packing.length, -1) + self.positions[start:length]
+        states = packing.pack(states)
         for index, layer in enumerate(self.decoder):
-            states, queries = layer(
-                states, memory.keys[index], memory.values[index], is_word, past and past[index]
-            )
-        states = self.decoder_norm(states).view(inputs.shape)
+            source = memory.keys_and_values[index]
+            states, queries = layer(states, packing, source, is_word, past and past[index])
+        states = packing.pad(self.decoder_norm(states)).view(inputs.shape)
 
         pointer = None
         if self.gate is not None:
-            keys, bias = memory.keys[-1], None
+            keys, bias = memory.keys_and_values[-1][0], None
             if self.pointer_head is not None and memory.pointer_keys is not None:
                 written = prefixes[..., None] == memory.extended_ids[:, None, None]
                 was_used = (written.cumsum(dim=2)[:, :, start:] > 0).flatten(1, 2)
@@ -158,8 +152,15 @@ class CopyTransformer(nn.Module):
         batch, length = memory.extended_ids.shape
         barred = F.pad(self.must_be_in_source, (0, length)).repeat(batch, 1)
         barred.scatter_(1, memory.extended_ids, False)
-        barred[:, [BOS, PAD, UNK]] = True
+        barred[:, [BOS, EOS, PAD, UNK]] = True
         return barred
+
+
+def _live(prefixes: Tensor) -> Tensor:
+    """The flat places that have a word to predict: none follows a question's own EOS."""
+    live = (prefixes != PAD) & (prefixes != EOS)
+    live[..., 0] = True
+    return live.flatten().nonzero().squeeze(1)
 
 
 def _check(config: TransformerConfig) -> None:
