@@ -7,7 +7,7 @@ from pathlib import Path
 import spacy
 
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.files import staged
+from qg_plugin.formats.files import text_output
 
 
 def main() -> None:
@@ -17,10 +17,7 @@ def main() -> None:
     parser.add_argument("--words", type=int, default=150_000, help="(default: %(default)s)")
     args = parser.parse_args()
     vocab = spacy.load(args.pipeline).vocab
-    with (
-        staged(args.output.parent) as scratch,
-        open(scratch / args.output.name, "w", encoding="utf-8", newline="\n") as file,
-    ):
+    with text_output(args.output) as file:
         for key, row in islice(vocab.vectors.key2row.items(), args.words):
             word = vocab.strings[key]
             if word.split() == [word]:

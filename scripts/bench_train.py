@@ -10,9 +10,9 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from time import perf_counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 import qg_plugin
 from qg_plugin.fairseq_ext.dataset import Pairs

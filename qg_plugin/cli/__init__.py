@@ -1,1 +1,1 @@
-
+"""The `qg` command. Each subcommand imports what it needs only when it runs."""

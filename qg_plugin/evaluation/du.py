@@ -20,7 +20,9 @@ class Group(NamedTuple):
     references: list[str]
 
 
-def pool(sources: Sequence[str], references: Sequence[str], hypotheses: Sequence[str]) -> list[Group]:
+def pool(
+    sources: Sequence[str], references: Sequence[str], hypotheses: Sequence[str]
+) -> list[Group]:
     """Lines with the same source share their references, and the last one's hypothesis counts."""
     pooled: dict[str, list[str]] = {}
     last = {}

@@ -13,7 +13,7 @@ from ..errors import QGError
 from . import du
 
 MAX_WORDS = 1000
-"""Of a question. ROUGE-L takes quadratic time, and longer lines mean that a file is the wrong one."""
+"""Of a question. ROUGE-L takes quadratic time, and a longer line means the wrong file."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from fairseq.models import ARCH_CONFIG_REGISTRY, register_model
 from ..errors import QGError
 from ..formats.glove import GloveFile
 from ..nets.config import TransformerConfig
+from ..nets.storage import build_network
 from ..nets.transformer import CopyTransformer
 from ..text.vocabulary import VocabularyConfig, build_vocabulary
 from .criterion import CopyCrossEntropyConfig
@@ -111,8 +112,8 @@ class _TransformerModel(QuestionModel):
     def build_model(cls, cfg: CopyConfig, task: Any) -> "_TransformerModel":
         if not isinstance(task, QuestionGenerationTask):
             raise QGError("this model needs --task question_generation")
-        if task.saved_network is not None:
-            return cls(task.saved_network)
+        if task.saved is not None:
+            return cls(_rebuild(task.saved, cfg))
         vectors = GloveFile(Path(cfg.word_vectors)) if cfg.word_vectors else None
         vocabulary = build_vocabulary(
             _part(VocabularyConfig, cfg),
@@ -129,6 +130,18 @@ class _TransformerModel(QuestionModel):
         if vectors:
             network.words.set_vectors(torch.from_numpy(vectors.table(vocabulary.word_ids)))
         return cls(network)
+
+
+def _rebuild(saved: dict[str, Any], cfg: CopyConfig) -> CopyTransformer:
+    """A checkpoint's network, with its vocabulary. Only the dropout may have changed since."""
+    config = {**saved["config"], "dropout": cfg.dropout}
+    for name, value in {**config, **saved["vocabulary"]["config"]}.items():
+        if getattr(cfg, name) != value:
+            raise QGError(
+                f"the checkpoint has {name}={value}, not {getattr(cfg, name)}: "
+                "repeat the flags that it was trained with, or use another --save-dir"
+            )
+    return build_network({**saved, "config": config})
 
 
 def _count_training_pairs(args: Namespace) -> int:

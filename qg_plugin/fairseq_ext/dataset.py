@@ -30,7 +30,11 @@ _LENGTH_BUCKET = 2
 
 
 def load_side(folder: Path, split: str, side: str, lexicon: Lexicon | None) -> Any:
-    rows = data_utils.load_indexed_dataset(str(folder / f"{split}.src-tgt.{side}"), lexicon)
+    prefix = folder / f"{split}.src-tgt.{side}"
+    try:
+        rows = data_utils.load_indexed_dataset(str(prefix), lexicon)
+    except ValueError as error:
+        raise QGError(f"{prefix}: empty or damaged ({error})") from None
     if rows is None:
         raise QGError(f"{folder}: no {split} split; make it with fairseq-preprocess -s src -t tgt")
     return rows
@@ -40,9 +44,6 @@ class Pairs:
     """One split as lexicon ids: its distinct sentences, and the questions about each."""
 
     def __init__(self, folder: Path, split: str, lexicon: Lexicon) -> None:
-        if (folder / f"{split}.src-tgt.src.bin").exists():
-            if not (folder / f"{split}.src-tgt.src.bin").stat().st_size:
-                raise QGError(f"{folder}: the {split} split is empty")
         lexicon.load_prepared(folder / "dict.src.txt")
         paragraphs, questions = (load_side(folder, split, s, lexicon) for s in ("src", "tgt"))
         if not len(paragraphs) or len(paragraphs) != len(questions):
@@ -58,7 +59,12 @@ class Pairs:
         sentences: dict[tuple[int, ...], int] = {}
         for row in range(len(paragraphs)):
             paragraph, question = paragraphs[row].tolist(), questions[row].tolist()
-            if UNK in paragraph or UNK in question or start not in paragraph or end not in paragraph:
+            if (
+                UNK in paragraph
+                or UNK in question
+                or start not in paragraph
+                or end not in paragraph
+            ):
                 raise QGError(
                     f"{folder}: {split} line {row + 1} does not match its dictionary; run "
                     "fairseq-preprocess on the files and the dict.txt of one `qg prepare` run"
@@ -102,7 +108,12 @@ class QuestionDataset(FairseqDataset):
     def _report_cuts(self, kind: str, lengths: Sequence[int], limit: int) -> None:
         if cut := [row for row, length in enumerate(lengths) if length > limit]:
             logger.warning(
-                "%s: %d %s cut to %d tokens; ids %s", self.pairs.split, len(cut), kind, limit, cut[:20]
+                "%s: %d %s cut to %d tokens; ids %s",
+                self.pairs.split,
+                len(cut),
+                kind,
+                limit,
+                cut[:20],
             )
 
     def __len__(self) -> int:

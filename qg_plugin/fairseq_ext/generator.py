@@ -17,7 +17,6 @@ from .model import QuestionModel
 
 _REFUSED = {
     "constraints": "constraints are not converted to copied words",
-    "lm_path": "a language model cannot score copied words",
     "replace_unk": "questions never hold <unk>",
     "print_alignment": "alignments are not recorded",
     "match_source_len": "a question's length is not its source's",
@@ -41,7 +40,11 @@ def check_generation(args: Any, models: Sequence[QuestionModel]) -> None:
 def _id_space(model: QuestionModel) -> tuple[object, ...]:
     vocabulary = model.network.vocabulary
     config = vocabulary.config
-    return config.placeholders, config.max_source_tokens, *vocabulary.words[: vocabulary.output_size]
+    return (
+        config.placeholders,
+        config.max_source_tokens,
+        *vocabulary.words[: vocabulary.output_size],
+    )
 
 
 def _mean_log_probs(by_model: list[Tensor]) -> Tensor:
@@ -65,7 +68,9 @@ class _Steppers(EnsembleModel):
     def reorder_incremental_state(self, _states: object, _rows: Tensor) -> None:
         """The steppers hold their own past, and reorder it with the rest."""
 
-    def reorder_encoder_out(self, steppers: list[NetworkStepper], rows: Tensor) -> list[NetworkStepper]:
+    def reorder_encoder_out(
+        self, steppers: list[NetworkStepper], rows: Tensor
+    ) -> list[NetworkStepper]:
         for stepper in steppers:
             # A source's beams have the same memory, so it changes only with the batch's size.
             stepper.reorder(rows, None if len(rows) == len(stepper.barred) else rows)
@@ -80,7 +85,11 @@ class _Steppers(EnsembleModel):
 
 class CopySequenceGenerator(SequenceGenerator):
     def __init__(
-        self, models: Sequence[QuestionModel], lexicon: Any, no_repeat_ngram_size: int, **options: Any
+        self,
+        models: Sequence[QuestionModel],
+        lexicon: Any,
+        no_repeat_ngram_size: int,
+        **options: Any,
     ) -> None:
         super().__init__(_Steppers(models), lexicon, **options)
         # The stock class holds the beam below the dictionary's size, which here is no limit.
@@ -89,11 +98,15 @@ class CopySequenceGenerator(SequenceGenerator):
         # The stock blocker blocks nothing unless its CUDA extension is built.
         self.repeat_ngram_blocker = self._block_repeats
 
-    def _block_repeats(self, tokens: Tensor, log_probs: Tensor, _size: int, _beam: int, step: int) -> Tensor:
+    def _block_repeats(
+        self, tokens: Tensor, log_probs: Tensor, _size: int, _beam: int, step: int
+    ) -> Tensor:
         block_repeats(log_probs, tokens[:, 1 : step + 1], self.ngram)
         return log_probs
 
-    def generate(self, models: Sequence[QuestionModel], sample: dict[str, Any], **options: Any) -> Any:
+    def generate(
+        self, models: Sequence[QuestionModel], sample: dict[str, Any], **options: Any
+    ) -> Any:
         sources = sample["net_input"]["sources"][0]
         self.vocab_size = models[0].network.vocabulary.output_size + sources.size(1)
         if 2 * self.beam_size >= self.vocab_size:
@@ -107,7 +120,9 @@ class ReferenceScorer:
     eos = EOS
 
     @torch.no_grad()
-    def generate(self, models: Sequence[QuestionModel], sample: dict[str, Any], **_options: Any) -> Any:
+    def generate(
+        self, models: Sequence[QuestionModel], sample: dict[str, Any], **_options: Any
+    ) -> Any:
         targets = sample["target"]
         by_model = [
             model(sources, shift_right(targets)[:, None]).log_probs().gather(2, targets[..., None])
@@ -117,4 +132,6 @@ class ReferenceScorer:
             row[target != PAD]
             for row, target in zip(_mean_log_probs(by_model).squeeze(2), targets, strict=True)
         ]
-        return [[{"score": row.mean(), "positional_scores": row, "alignment": None}] for row in scored]
+        return [
+            [{"score": row.mean(), "positional_scores": row, "alignment": None}] for row in scored
+        ]

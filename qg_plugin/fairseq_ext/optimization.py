@@ -83,7 +83,10 @@ class LinearToEnd(FairseqLRScheduler):
         self.updates = num_updates
         warmup, per_epoch = self.cfg.warmup_updates, self.updates_per_epoch
         shares = [1.0, (num_updates + 1) / (warmup + 1)]
-        for start, end in ((warmup, self.cfg.max_update), (per_epoch, self.cfg.max_epoch * per_epoch)):
+        for start, end in (
+            (warmup, self.cfg.max_update),
+            (per_epoch, self.cfg.max_epoch * per_epoch),
+        ):
             if end > start:
                 shares.append(max(1, end - num_updates) / (end - start))
         self.optimizer.set_lr(self.cfg.lr[0] * min(shares))

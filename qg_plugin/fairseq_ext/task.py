@@ -15,7 +15,7 @@ from omegaconf import II, MISSING
 
 from ..errors import QGError
 from ..nets.batch import pad_ids, pad_sources
-from ..nets.storage import TASK_STATE_KEY, build_network, describe_network, read_checkpoint
+from ..nets.storage import TASK_STATE_KEY, describe_network, read_checkpoint
 from ..nets.transformer import CopyTransformer
 from ..search.settings import SearchSettings
 from ..text.encoding import encode_question, encode_source
@@ -44,10 +44,13 @@ class TrainingOptions(FairseqDataclass):
 
 @dataclass
 class QuestionGenerationConfig(TrainingOptions):
-    data: str = field(default=MISSING, metadata={"help": "the folder that fairseq-preprocess wrote"})
+    data: str = field(
+        default=MISSING, metadata={"help": "the folder that fairseq-preprocess wrote"}
+    )
     train_subset: str = II("dataset.train_subset")
     # fairseq cannot parse `str | None`.
     path: Optional[str] = II("common_eval.path")  # noqa: UP045
+    lm_path: Optional[str] = II("generation.lm_path")  # noqa: UP045
     save_dir: str = II("checkpoint.save_dir")
     restore_file: str = II("checkpoint.restore_file")
     finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")  # noqa: UP045
@@ -61,8 +64,8 @@ class QuestionGenerationTask(FairseqTask):
         super().__init__(cfg)
         self.lexicon = Lexicon()
         self.networks: list[CopyTransformer] = []
-        self.saved_network: CopyTransformer | None = None
-        """Built from the checkpoint that is being loaded, with that checkpoint's vocabulary."""
+        self.saved: dict[str, Any] | None = None
+        """Describes the network of the checkpoint that is being loaded."""
         self._pairs: dict[str, Pairs] = {}
 
     @classmethod
@@ -82,6 +85,8 @@ class QuestionGenerationTask(FairseqTask):
     @one_line_errors()
     def setup_task(cls, cfg: QuestionGenerationConfig, **_options: Any) -> "QuestionGenerationTask":
         # Read safely first: fairseq meets a wrong file with a traceback, or runs its pickle.
+        if cfg.lm_path:  # fairseq-generate would load it before it builds the generator.
+            raise QGError("--lm-path is not supported: a language model cannot score copied words")
         for path in split_paths(cfg.path) if cfg.path else ():
             read_checkpoint(Path(path))
         keep_freed_memory()
@@ -106,16 +111,15 @@ class QuestionGenerationTask(FairseqTask):
     def state_dict(self) -> dict[str, Any]:
         return {TASK_STATE_KEY: describe_network(self.networks[-1])}
 
-    @one_line_errors()
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.saved_network = build_network(state[TASK_STATE_KEY])
+        self.saved = state[TASK_STATE_KEY]
 
     @one_line_errors()
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> QuestionModel:
         # The trainer restores weights but not the task, and they need the words that they learned.
         if not from_checkpoint and (start := self._starting_checkpoint()):
-            self.saved_network = build_network(read_checkpoint(start)[0])
-            logger.info("the vocabulary and the network's shape come from %s", start)
+            self.saved, _ = read_checkpoint(start)
+            logger.info("the vocabulary comes from %s", start)
         model = super().build_model(cfg, from_checkpoint)
         if not isinstance(model, QuestionModel):
             raise QGError("--task question_generation needs one of this plugin's architectures")
@@ -141,7 +145,9 @@ class QuestionGenerationTask(FairseqTask):
     def _precision(self) -> torch.autocast:
         return torch.autocast("cpu", torch.bfloat16, enabled=self.cfg.cpu_bf16)
 
-    def train_step(self, sample: dict[str, Any], model: Any, criterion: Any, *args: Any, **options: Any) -> Any:
+    def train_step(
+        self, sample: dict[str, Any], model: Any, criterion: Any, *args: Any, **options: Any
+    ) -> Any:
         forward = self._precision()(criterion)
         return super().train_step(sample, model, forward, *args, **options)
 
@@ -183,7 +189,9 @@ class QuestionGenerationTask(FairseqTask):
         ids = [self.lexicon.intern(tokens) for tokens in sources]
         return ids, list(map(len, ids))
 
-    def build_dataset_for_inference(self, src_tokens: Any, *_args: Any, **_options: Any) -> RawDataset:
+    def build_dataset_for_inference(
+        self, src_tokens: Any, *_args: Any, **_options: Any
+    ) -> RawDataset:
         return RawDataset(src_tokens)
 
     @one_line_errors()
@@ -199,7 +207,8 @@ class QuestionGenerationTask(FairseqTask):
         device = net_input["src_tokens"].device
         texts = [self.lexicon.tokens(row) for row in net_input["src_tokens"].tolist()]
         by_model = [
-            [encode_source(model.network.vocabulary, tokens) for tokens in texts] for model in models
+            [encode_source(model.network.vocabulary, tokens) for tokens in texts]
+            for model in models
         ]
         vocabulary, sources = models[0].network.vocabulary, by_model[0]
         padded = [pad_sources([source.features for source in row]).to(device) for row in by_model]
@@ -210,7 +219,9 @@ class QuestionGenerationTask(FairseqTask):
             if "target" not in sample:
                 raise QGError("--score-reference needs references: use fairseq-generate")
             references = [self.lexicon.tokens(row) for row in sample["target"].tolist()]
-            targets = [encode_question(vocabulary, *pair) for pair in zip(sources, references, strict=True)]
+            targets = [
+                encode_question(vocabulary, *pair) for pair in zip(sources, references, strict=True)
+            ]
             batch["target"] = pad_ids(targets).to(device)
 
         results = generator.generate(models, batch)

@@ -19,7 +19,7 @@ _NAMES = [f"_bleu_count_{index}" for index in range(2 + 2 * du.MAX_ORDER)]
 
 
 def bleu_log(network: CopyTransformer, pairs: Pairs, rows: Sequence[int]) -> dict[str, int]:
-    """A sentence is asked about once, in the batch with its first row, against all its references."""
+    """A sentence is scored once, in the batch with its first row, against all its references."""
     numbers = [number for row in rows if pairs.rows_of[number := pairs.sentence_of[row]][0] == row]
     sources = [
         encode_source(network.vocabulary, pairs.lexicon.tokens(pairs.sentences[number]))
@@ -30,7 +30,9 @@ def bleu_log(network: CopyTransformer, pairs: Pairs, rows: Sequence[int]) -> dic
             treebank_tokens(draft.text),
             [treebank_tokens(join_line(tokens)) for tokens in pairs.references(number)],
         )
-        for number, draft in zip(numbers, write_questions(network, sources, SearchSettings()), strict=True)
+        for number, draft in zip(
+            numbers, write_questions(network, sources, SearchSettings()), strict=True
+        )
     ]
     return dict(zip(_NAMES, du.bleu_counts(groups) if groups else [0] * len(_NAMES), strict=True))
 

@@ -1,10 +1,12 @@
 """Reading bytes as text, and writing files whole or not at all."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TextIO
 
 from charset_normalizer import from_bytes
 
@@ -51,3 +53,24 @@ def staged(folder: Path) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         for path in Path(scratch).iterdir():
             path.replace(folder / path.name)
+
+
+@contextmanager
+def text_output(path: Path | None) -> Iterator[TextIO]:
+    """UTF-8, to standard output or to a file that appears only when it is complete."""
+    if path is None or path == STDIN:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        yield sys.stdout
+    elif path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
+        with open(path, "w", encoding="utf-8", errors="replace", newline="\n") as file:
+            yield file
+    else:
+        path = path.resolve()
+        with (
+            staged(path.parent) as scratch,
+            open(
+                scratch / path.name, "w", encoding="utf-8", errors="replace", newline="\n"
+            ) as file,
+        ):
+            yield file

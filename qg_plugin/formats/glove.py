@@ -1,5 +1,6 @@
 """Word vectors in GloVe's text format: a word, then its numbers, separated by spaces."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from ..errors import QGError
 from ..text.keys import fold
+
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)? ")
 
 
 class GloveFile:
@@ -33,12 +36,12 @@ class GloveFile:
                 raise QGError(f"{self.path}, line 1: expected a word and then its numbers")
             for number, line in lines:
                 found = line.count(" ")
-                if found < self.width:
-                    raise QGError(f"{self.path}, line {number}: {found} numbers, not {self.width}")
-                # Keys such as ". . ." hold spaces, and no token can equal one.
+                word, _, numbers = line.partition(" ")
                 if found == self.width:
-                    word, _, numbers = line.partition(" ")
                     yield number, fold(word), numbers
+                # The rest may be keys with spaces, such as ". . .", which no token can equal.
+                elif found < self.width or _NUMBER.match(numbers):
+                    raise QGError(f"{self.path}, line {number}: {found} numbers, not {self.width}")
 
     def table(self, word_ids: Mapping[str, int]) -> NDArray[np.float32]:
         """One row per word, of zeros where the file has none."""

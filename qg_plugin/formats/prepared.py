@@ -65,8 +65,8 @@ def paragraph_to_symbols(paragraph: Paragraph) -> list[str]:
             (inside[-1][0] + 1, f"</answer:{inside[-1][1][1] - last}>"),
         ]
     symbols = list(map(to_symbol, paragraph.tokens))
-    for index, marker in reversed(sorted(markers, key=lambda placed: placed[0])):
-        symbols.insert(index, marker)
+    for earlier, (index, marker) in enumerate(sorted(markers, key=lambda placed: placed[0])):
+        symbols.insert(index + earlier, marker)
     return symbols
 
 

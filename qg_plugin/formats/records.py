@@ -38,6 +38,11 @@ class Record:
     """The part of the context to ask about, where the answer is not to decide that."""
     id: str | int | None = None
     answerable: bool = True
+    source: str | None = None
+
+    @classmethod
+    def from_text(cls, place: str, text: str) -> "Record":
+        return cls.from_fields(place, {"context": text}, ())
 
     @classmethod
     def from_fields(cls, place: str, fields: object, required: tuple[str, ...]) -> "Record":
@@ -58,7 +63,9 @@ class Record:
             answer=_text(place, values, "answer"),
             answer_start=_offset(place, values.get("answer_start")),
             sentence=_text(place, values, "sentence"),
-            id=values["id"] if type(values.get("id")) is int else _text(place, values, "id") or None,
+            id=values["id"]
+            if type(values.get("id")) is int
+            else _text(place, values, "id") or None,
             answerable=values.get("is_impossible") is not True,
         )
 

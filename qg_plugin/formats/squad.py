@@ -12,12 +12,16 @@ def read_squad(path: Path, required: tuple[str, ...]) -> list[Record]:
     """Also takes a plain list of records, which is what many tools mean by JSON."""
     document = parse_json(read_text(path), path)
     try:
-        rows = document if isinstance(document, list) else [
-            {**question, "context": paragraph["context"]}
-            for article in document["data"]
-            for paragraph in article["paragraphs"]
-            for question in paragraph["qas"]
-        ]
+        rows = (
+            document
+            if isinstance(document, list)
+            else [
+                {**question, "context": paragraph["context"]}
+                for article in document["data"]
+                for paragraph in article["paragraphs"]
+                for question in paragraph["qas"]
+            ]
+        )
     except (KeyError, TypeError) as error:
         cause = f"no {error} field" if isinstance(error, KeyError) else "a value of the wrong type"
         raise QGError(f"{path}: not SQuAD's data > paragraphs > qas layout ({cause})") from None

@@ -1,4 +1,4 @@
-"""Dropout without a random draw per element, which on a CPU costs as much as the layer before it."""
+"""Dropout without a random draw per element, which is slow on a CPU."""
 
 from functools import cache
 

@@ -44,10 +44,12 @@ class Gate(nn.Module):
         self.input = nn.Linear(width, 1, bias=False)
 
     def read_source(self, source_states: Tensor) -> Tensor:
-        """[B, S]. The context is a weighted mean of these states, so they can be projected first."""
+        """[B, S]. The context is a weighted mean of these states, so they are projected first."""
         return self.context(source_states).squeeze(-1)
 
-    def forward(self, log_attention: Tensor, source: Tensor, states: Tensor, inputs: Tensor) -> Pointer:
+    def forward(
+        self, log_attention: Tensor, source: Tensor, states: Tensor, inputs: Tensor
+    ) -> Pointer:
         context = (log_attention.exp() * source[:, None]).sum(dim=-1)
         own = self.state(states).float() + self.input(inputs).float()
         return Pointer(log_attention, context + own.squeeze(-1))

@@ -34,11 +34,12 @@ def describe_network(network: CopyTransformer) -> dict[str, Any]:
     }
 
 
+def _check_version(description: Mapping[str, Any]) -> None:
+    if (version := description["format_version"]) > FORMAT_VERSION:
+        raise QGError(f"the model has format {version}; upgrade qg-plugin to read it")
+
+
 def build_network(description: Mapping[str, Any]) -> CopyTransformer:
-    if description["format_version"] > FORMAT_VERSION:
-        raise QGError(
-            f"the model has format {description['format_version']}; upgrade qg-plugin to read it"
-        )
     fields = description["vocabulary"]
     vocabulary = Vocabulary(**{**fields, "config": VocabularyConfig(**fields["config"])})
     config = TransformerConfig(**description["config"])
@@ -64,7 +65,9 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]
         warnings.simplefilter("ignore")  # torch remarks on the pickle protocol of foreign files
         state = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
         weights = {name.removeprefix("network."): value for name, value in state["model"].items()}
-        return state["task_state"][TASK_STATE_KEY], weights
+        description = state["task_state"][TASK_STATE_KEY]
+        _check_version(description)
+        return description, weights
 
 
 def load_network(model: str | Path) -> CopyTransformer:
@@ -78,6 +81,7 @@ def load_network(model: str | Path) -> CopyTransformer:
     if path.is_dir():
         with _blamed_on(path, "an exported model"):
             description = json.loads((path / _DESCRIPTION).read_bytes())
+            _check_version(description)
             weights = safetensors.torch.load_file(path / _WEIGHTS)
     else:
         description, weights = read_checkpoint(path)

@@ -49,7 +49,9 @@ class CopyTransformer(nn.Module):
     positions: Tensor
     must_be_in_source: Tensor
 
-    def __init__(self, config: TransformerConfig, vocabulary: Vocabulary, vector_width: int) -> None:
+    def __init__(
+        self, config: TransformerConfig, vocabulary: Vocabulary, vector_width: int
+    ) -> None:
         super().__init__()
         _check(config)
         self.config, self.vocabulary = config, vocabulary
@@ -108,7 +110,9 @@ class CopyTransformer(nn.Module):
     def empty_past(self) -> list[PastKeys]:
         return [PastKeys() for _ in self.decoder]
 
-    def decode(self, prefixes: Tensor, memory: Memory, past: list[PastKeys] | None = None) -> Prediction:
+    def decode(
+        self, prefixes: Tensor, memory: Memory, past: list[PastKeys] | None = None
+    ) -> Prediction:
         """Predicts after each of [B, K, T] extended ids, or with `past` after only the last."""
         batch, per_source, length = prefixes.shape
         start = 0 if past is None else length - 1
@@ -164,12 +168,21 @@ def _live(prefixes: Tensor) -> Tensor:
 
 
 def _check(config: TransformerConfig) -> None:
-    for name in ("embed_dim", "ffn_embed_dim", "attention_heads", "encoder_layers", "decoder_layers"):
+    for name in (
+        "embed_dim",
+        "ffn_embed_dim",
+        "attention_heads",
+        "encoder_layers",
+        "decoder_layers",
+    ):
         if getattr(config, name) < 1:
             raise QGError(f"--{name.replace('_', '-')} must be at least 1")
     if config.embed_dim % config.attention_heads:
         raise QGError("--embed-dim must be a multiple of --attention-heads")
-    if config.convolution_width < 0 or config.convolution_width % 2 == 0 != config.convolution_width:
+    if (
+        config.convolution_width < 0
+        or config.convolution_width % 2 == 0 != config.convolution_width
+    ):
         raise QGError("--convolution-width must be odd, or 0 for none")
     if not 0 <= config.dropout < 1:
         raise QGError("--dropout must be at least 0 and below 1")

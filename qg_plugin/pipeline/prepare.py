@@ -122,8 +122,12 @@ def _annotate(pairs: Iterable[_Pair], tags: bool) -> dict[str, list[Token]]:
     tokenize("spaCy loads once here, not in each forked worker")
     with (
         ProcessPoolExecutor(max(1, min(cores or 1, len(jobs)))) as pool,
-        tqdm(total=len(sentences), desc="tagging" if tags else "tokenising", unit=" sentences",
-             mininterval=1) as progress,
+        tqdm(
+            total=len(sentences),
+            desc="tagging" if tags else "tokenising",
+            unit=" sentences",
+            mininterval=1,
+        ) as progress,
     ):
         results = pool.map(tag_sentences if tags else _tokenize_all, jobs)
         for job, result in zip(jobs, results, strict=True):

@@ -71,7 +71,9 @@ def beam_search(
     return [sorted(found, key=lambda hypothesis: -hypothesis.score) for found in finished]
 
 
-def _best_candidates(log_probs: Tensor, scores: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
+def _best_candidates(
+    log_probs: Tensor, scores: Tensor, count: int
+) -> tuple[Tensor, Tensor, Tensor]:
     """The best one-word extensions of a source's beams: their scores, beams and words."""
     per_beam = min(count, log_probs.size(-1))
     best, words = log_probs.topk(per_beam, dim=-1)

@@ -7,7 +7,7 @@ from ..text.vocabulary import PAD
 
 
 def block_repeats(log_probs: Tensor, written: Tensor, ngram: int) -> None:
-    """Bars, in [..., W] `log_probs`, each word that would repeat an n-gram of [..., T] `written`."""
+    """In [..., W] `log_probs`, bars words that would repeat an n-gram of [..., T] `written`."""
     length = written.size(-1)
     if ngram < 1 or length < ngram:
         return

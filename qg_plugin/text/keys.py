@@ -31,10 +31,13 @@ def placeholders(tokens: Sequence[Token]) -> dict[str, str]:
     mapping: dict[str, str] = {}
     seen: Counter[str] = Counter()
     for token in tokens:
-        if token.entity and (word := fold(token.text)) not in mapping:
-            if not is_function_word(word):
-                seen[token.entity] += 1
-                mapping[word] = f"{token.entity}_{seen[token.entity]}"
+        if (
+            token.entity
+            and (word := fold(token.text)) not in mapping
+            and not is_function_word(word)
+        ):
+            seen[token.entity] += 1
+            mapping[word] = f"{token.entity}_{seen[token.entity]}"
     return mapping
 
 

@@ -8,7 +8,9 @@ from .tokens import Token, iter_tokens, join
 from .vocabulary import Vocabulary
 
 
-def read_sources(vocabulary: Vocabulary, texts: Sequence[str]) -> tuple[list[list[Token]], list[int]]:
+def read_sources(
+    vocabulary: Vocabulary, texts: Sequence[str]
+) -> tuple[list[list[Token]], list[int]]:
     """The tokens of each text, tagged if the model needs that, and the indices of those cut."""
     limit = vocabulary.config.max_source_tokens
     sources = [list(islice(iter_tokens(text), limit + 1)) for text in texts]

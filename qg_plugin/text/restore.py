@@ -10,7 +10,7 @@ from .vocabulary import EOS, Vocabulary
 
 _JOINS_PREVIOUS = frozenset("? ! . , ; : ) ] } % ' 's 'd 'll 'm 're 've n't - / – … ... °".split())
 _JOINS_NEXT = frozenset("( [ { $ £ € ¥ # - / – °".split())
-_BEFORE_A_SENTENCE = frozenset(". ! ? \" ] • * -".split())
+_BEFORE_A_SENTENCE = frozenset('. ! ? " ] • * -'.split())
 
 
 def restore(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> list[Token]:
@@ -31,7 +31,9 @@ def restore(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> list[
             text = vocabulary.spellings.get(word, word)
         else:
             word = fold(source.tokens[origin].text)
-            text = _source_form(vocabulary, source.tokens, origin, continues or continued, continued)
+            text = _source_form(
+                vocabulary, source.tokens, origin, continues or continued, continued
+            )
         if word == '"':
             text = word  # The source's curly quote may face the wrong way here.
             spaced = not in_quotes

@@ -107,7 +107,9 @@ def build_vocabulary(
 
     usual = {fold(form): form for form in reversed(_ranked(forms))}
     spellings = {word: usual[word] for word in words if usual.get(word, word) != word}
-    return Vocabulary(config, list(words), output_size, learned_size, sorted(tags | {""}), spellings)
+    return Vocabulary(
+        config, list(words), output_size, learned_size, sorted(tags | {""}), spellings
+    )
 
 
 def _ranked(counts: Counter[str], min_count: int = 1) -> list[str]:

@@ -1,0 +1,152 @@
+"""`QuestionGenerator`: the one path from text to questions, for `qg ask` and for Python."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice
+from pathlib import Path
+
+from ..errors import QGError
+from ..formats.records import Question, Record
+from ..nets.storage import load_network
+from ..nets.transformer import CopyTransformer
+from ..search.decoding import Draft, write_questions
+from ..search.settings import SearchSettings
+from ..text.encoding import encode_source
+from ..text.reading import read_sources
+from ..text.tagging import require_tagger
+from .passages import askable_sentences
+
+logger = logging.getLogger(__name__)
+
+# Enough to fill batches with sources of like length; few enough to keep memory flat.
+_TEXTS_AT_ONCE = 2048
+
+
+class QuestionGenerator:
+    def __init__(self, network: CopyTransformer, settings: SearchSettings) -> None:
+        if network.vocabulary.needs_tagger:
+            require_tagger()
+        self.network = network
+        self.settings = settings
+
+    @classmethod
+    def load(
+        cls, model: str | Path = "copy", *, beam: int = SearchSettings.beam
+    ) -> "QuestionGenerator":
+        """`model` is "copy", a folder from `qg export`, or a fairseq checkpoint."""
+        settings = SearchSettings(beam=beam)
+        return cls(load_network(model), settings)
+
+    def ask(self, text: str, n: int | None = None) -> list[Question]:
+        """Questions about a document, in its order: all that are worth asking, or the best `n`."""
+        if not isinstance(text, str):
+            raise TypeError(f"ask() takes one string, not {type(text).__name__}; see ask_each()")
+        return list(self.ask_documents([Record.from_text("the text", text)], n))
+
+    def ask_each(self, contexts: Iterable[str]) -> list[Question]:
+        """Exactly one question per context, in order. A blank context gets an empty one."""
+        if isinstance(contexts, str):
+            raise TypeError("ask_each() takes a list of strings; for one document use ask()")
+        records = (Record.from_text(f"context {n}", text) for n, text in enumerate(contexts, 1))
+        return list(self.ask_records(records))
+
+    def ask_records(
+        self, records: Iterable[Record], numbers: Iterator[int] | None = None
+    ) -> Iterator[Question]:
+        """One question per record, about the sentence that holds its answer if it has one."""
+        numbers = numbers or count(1)
+        waiting = iter(records)
+        answers = 0
+        while chunk := list(islice(waiting, _TEXTS_AT_ONCE)):
+            for record in chunk:
+                if record.answer_span():
+                    answers += 1
+                elif record.answer.strip():
+                    logger.warning("%s: the answer is not in the context", record.place)
+            asked = [(r.place, r.context[slice(*r.sentence_span())]) for r in chunk]
+            for record, draft in zip(chunk, self._draft(asked), strict=True):
+                yield _question(record, next(numbers), draft, record.context)
+        if answers:
+            logger.warning("this model cannot ask for a given answer; it asked about its sentence")
+
+    def ask_documents(
+        self,
+        documents: Iterable[Record],
+        n: int | None = None,
+        numbers: Iterator[int] | None = None,
+    ) -> Iterator[Question]:
+        """`ask` for many documents. Short ones share batches."""
+        if n is not None and n < 1:
+            raise QGError(f"the number of questions must be at least 1, not {n}")
+        numbers = numbers or count(1)
+        for chunk in _sentences_in_chunks(documents):
+            drafts = iter(
+                self._draft([(doc.place, s) for doc, sentences in chunk for s in sentences])
+            )
+            for document, sentences in chunk:
+                chosen = _choose(list(zip(sentences, drafts, strict=False)), n)
+                if not chosen:
+                    logger.warning(
+                        "%s: nothing to ask, as no sentence states a fact", document.place
+                    )
+                elif n and len(chosen) < n:
+                    logger.warning(
+                        "%s: only %d of %d questions; this model asks at most one per sentence",
+                        document.place,
+                        len(chosen),
+                        n,
+                    )
+                for sentence, draft in chosen:
+                    yield _question(document, next(numbers), draft, sentence)
+
+    def _draft(self, placed_texts: Sequence[tuple[str, str]]) -> list[Draft]:
+        """From (place, text) pairs. A text that occurs twice is asked about once."""
+        vocabulary = self.network.vocabulary
+        distinct = list(dict.fromkeys(text for _, text in placed_texts))
+        drafts: dict[str, Draft] = {}
+        too_long: set[str] = set()
+        for start in range(0, len(distinct), _TEXTS_AT_ONCE):
+            texts = distinct[start : start + _TEXTS_AT_ONCE]
+            tokenized, cut = read_sources(vocabulary, texts)
+            too_long.update(texts[index] for index in cut)
+            sources = [encode_source(vocabulary, tokens) for tokens in tokenized]
+            drafts.update(
+                zip(texts, write_questions(self.network, sources, self.settings), strict=True)
+            )
+        for place, text in placed_texts:
+            if text in too_long:
+                limit = vocabulary.config.max_source_tokens
+                logger.warning("%s: cut to %d tokens: %r...", place, limit, text[:40])
+        return [drafts[text] for _, text in placed_texts]
+
+
+def _sentences_in_chunks(documents: Iterable[Record]) -> Iterator[list[tuple[Record, list[str]]]]:
+    chunk, size = [], 0
+    for document in documents:
+        chunk.append((document, askable_sentences(document.context)))
+        size += 1 + len(chunk[-1][1])
+        if size >= _TEXTS_AT_ONCE:
+            yield chunk
+            chunk, size = [], 0
+    yield chunk
+
+
+def _choose(candidates: list[tuple[str, Draft]], n: int | None) -> list[tuple[str, Draft]]:
+    """The distinct questions that the model is surest of, in the document's order."""
+    best: dict[str, int] = {}
+    for index in sorted(range(len(candidates)), key=lambda i: -candidates[i][1].log_prob):
+        if text := candidates[index][1].text:
+            best.setdefault(text.casefold(), index)
+    return [candidates[index] for index in sorted(islice(best.values(), n))]
+
+
+def _question(record: Record, number: int, draft: Draft, context: str) -> Question:
+    return Question(
+        id=number if record.id is None else record.id,
+        source=record.source,
+        question=draft.text,
+        answer=None,
+        answer_start=None,
+        context=context,
+        score=None,
+    )

@@ -1,0 +1,59 @@
+"""Cuts a plain-text document into the sentences that are worth asking about."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ..text.keys import fold, is_function_word
+from ..text.sentences import Span, sentence_spans
+
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_ITEM_MARKER = re.compile(r"(?:[-*•–·>]|\d{1,2}[.)])[^\S\r\n]+")
+_HEADING_MARKER = re.compile(r"#{1,6}\s")
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
+_ENDS_AS_STATEMENT = re.compile(r"[.!…][\"'”’)\]]*(?:\[[^\[\]]*\])*$")
+_ENDS_AS_QUESTION = re.compile(r"\?[\"'”’)\]]*$")
+# Text is seldom wrapped narrower than this, so a shorter line was ended on purpose.
+_NARROWEST_WRAP = 50
+_MIN_WORDS = 4
+_MIN_CONTENT_WORDS = 2
+
+
+def _blocks(text: str) -> Iterator[Span]:
+    """Runs of wrapped lines: a heading, a list item or a paragraph, without its marker."""
+    lines = list(_LINE.finditer(text))
+    if not lines:
+        return
+    start = lines[0].start()
+    for line, following in pairwise(lines):
+        first_word = following[0].split(maxsplit=1)[0]
+        width = max(_NARROWEST_WRAP, len(following[0]))
+        # Had the line been wrapped, the next word would not have fitted on it.
+        ended = len(line[0]) + len(first_word) + 10 < width and not first_word[0].islower()
+        marked = _ITEM_MARKER.match(following[0]) or _HEADING_MARKER.match(following[0])
+        if ended or marked or _HEADING_MARKER.match(line[0]):
+            yield start, line.end()
+            start = following.start()
+    yield start, lines[-1].end()
+
+
+def _states_something(sentence: str) -> bool:
+    if _HEADING_MARKER.match(sentence) or _ENDS_AS_QUESTION.search(sentence[-10:]):
+        return False
+    words = _WORD.findall(sentence)
+    content = [word for word in words if not is_function_word(fold(word))]
+    spelled = [word for word in content if not word.isdigit()]
+    if len(words) < _MIN_WORDS or len(content) < _MIN_CONTENT_WORDS or not spelled:
+        return False
+    # Without a full stop, capitals on every word make it a title.
+    return bool(_ENDS_AS_STATEMENT.search(sentence[-80:])) or any(map(str.islower, spelled))
+
+
+def askable_sentences(text: str) -> list[str]:
+    """Each is a slice of `text`. Headings, questions, fragments and repeats are left out."""
+    sentences = []
+    for start, end in _blocks(text):
+        marker = _ITEM_MARKER.match(text, start, end)
+        block = text[marker.end() if marker else start : end]
+        sentences += [block[first:last] for first, last in sentence_spans(block)]
+    return list(filter(_states_something, dict.fromkeys(sentences)))

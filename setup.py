@@ -1,0 +1,31 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+ROOT = Path(__file__).parent
+PACKAGE_SOURCE = (ROOT / "qg_plugin/__init__.py").read_text(encoding="utf-8")
+
+setup(
+    name="qg-plugin",
+    version=re.findall(r'__version__ = "(.+)"', PACKAGE_SOURCE)[0],
+    description="Question generation: a fairseq plugin, a command and a Python library",
+    long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="MIT",
+    python_requires=">=3.10",
+    packages=find_packages(include=["qg_plugin", "qg_plugin.*"]),
+    package_data={"qg_plugin": ["py.typed", "models/*/*"]},
+    install_requires=[
+        "charset-normalizer>=3.4",
+        "click",  # spaCy imports it without declaring it.
+        "numpy",
+        "rouge-score>=0.1.2",
+        "sacrebleu>=2.4",
+        "safetensors>=0.4",
+        "spacy>=3.8,<3.9",
+        "torch>=2.6",  # Before 2.6, weights_only=True could still run code.
+        "tqdm",
+    ],
+    entry_points={"console_scripts": ["qg = qg_plugin.cli.main:main"]},
+)

@@ -1,0 +1,197 @@
+"""The plugin, through fairseq's real commands."""
+
+import json
+import re
+import subprocess
+import time
+
+import pytest
+import torch
+from helpers import (
+    PLUGIN,
+    ROOT,
+    TASK,
+    TINY,
+    binarise,
+    printed,
+    refusal,
+    run,
+    start,
+    toy_pairs,
+    write_jsonl,
+)
+
+from qg_plugin import QuestionGenerator
+
+PAPER, LITE = ARCHITECTURES = ["transformer_copy_qg", "transformer_lite_qg"]
+HELD_OUT = toy_pairs(40, seed=2)
+CONTEXTS = [pair["context"] for pair in HELD_OUT]
+REFERENCES = [pair["question"] for pair in HELD_OUT]
+
+
+def weights(path):
+    return torch.load(path, weights_only=True)["model"]
+
+
+def right(questions):
+    return sum(ours == theirs for ours, theirs in zip(questions, REFERENCES, strict=True))
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_the_toy_task_is_learned_and_every_interface_agrees(toy, trained, arch):
+    checkpoint = trained(arch)
+    output = run(f"fairseq-generate bin {TASK} --path {checkpoint}", toy).stdout
+    questions = printed(output, "D")
+    assert right(questions) >= 38
+    assert (printed(output, "S"), printed(output, "T")) == (CONTEXTS, REFERENCES)
+
+    (toy / "out.txt").write_text(output)
+    assert json.loads(run("qg score out.txt --json", toy).stdout)["bleu4"] > 95
+
+    lines = "\n".join([*CONTEXTS, "", "word " * 2000]) + "\n"
+    command = f"fairseq-interactive bin {TASK} --path {checkpoint} --buffer-size 16 --batch-size 7"
+    interactive = run(command, toy, lines).stdout
+    assert "cut to 256 tokens" in interactive
+    run(f"qg export {checkpoint} -o {arch}-model", toy)
+    asked = run(f"qg ask --lines --model {arch}-model", toy, lines).stdout.splitlines()
+    assert asked == printed(interactive, "D")
+    assert asked[:-1] == [*questions, ""]
+    generator = QuestionGenerator.load(checkpoint)
+    assert [generator.ask_each([context])[0].question for context in CONTEXTS] == questions
+
+
+def test_the_best_checkpoint_is_chosen_by_bleu_and_loads_safely(toy, trained):
+    state = torch.load(trained(LITE), weights_only=True)
+    scores = re.findall(r"\| valid \|.*?\| bleu ([\d.]+)", (toy / f"{LITE}.log").read_text())
+    assert state["extra_state"]["best"] == max(map(float, scores)) > 95
+
+
+def test_sampling_gives_varied_finished_questions(toy, trained):
+    flags = "--sampling --temperature 3 --beam 3 --nbest 3"
+    output = run(f"fairseq-generate bin {TASK} --path {trained(PAPER)} {flags}", toy).stdout
+    samples = printed(output, "D")
+    assert len(samples) == 3 * len(CONTEXTS)
+    assert len(set(samples)) > 2 * len(CONTEXTS)
+    assert not re.search(r"(?i)<unk>|[A-Z]_\d", " ".join(samples))
+
+
+def test_an_ensemble_gives_an_n_best_list_and_scores_references(toy, trained):
+    last = trained(LITE).with_name("checkpoint_last.pt")
+    command = f"fairseq-generate bin {TASK} --path {trained(LITE)}:{last}"
+    searched = run(f"{command} --nbest 2", toy).stdout
+    best = printed(searched, "D")[::2]
+    assert right(best) >= 38
+    assert set(best).isdisjoint(printed(searched, "D")[1::2])
+    scored = run(f"{command} --score-reference", toy).stdout
+    assert printed(scored, "D") == REFERENCES
+    for reference, question, by_search, by_scorer in zip(
+        REFERENCES, best, printed(searched, "P")[::2], printed(scored, "P"), strict=True
+    ):
+        if question == reference:
+            expected = pytest.approx(list(map(float, by_search.split())), abs=1e-3)
+            assert list(map(float, by_scorer.split())) == expected
+
+
+def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(toy):
+    command = (
+        f"fairseq-train bin {PLUGIN} --arch {LITE} {TINY} --max-epoch 3 --save-interval-updates 40"
+    )
+    run(f"{command} --save-dir unbroken", toy)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with start(f"{command} --save-dir killed", toy, **quiet) as process:
+        while process.poll() is None and not (toy / "killed/checkpoint_2_120.pt").exists():
+            time.sleep(0.01)
+        process.kill()
+    assert "Loaded checkpoint" in run(f"{command} --save-dir killed", toy).stdout
+    resumed, unbroken = (
+        weights(toy / name / "checkpoint_last.pt") for name in ("killed", "unbroken")
+    )
+    torch.testing.assert_close(resumed, unbroken)
+    assert "embed_dim=48, not 32" in refusal(f"{command} --save-dir killed --embed-dim 32", toy)
+
+
+def test_fine_tuning_on_other_data_keeps_the_vocabulary(tmp_path, trained):
+    write_jsonl(
+        tmp_path / "t.jsonl", [{"context": "Bees make honey.", "question": "What do bees do?"}]
+    )
+    run("qg prepare --train t.jsonl --valid t.jsonl -o text --no-tags", tmp_path)
+    binarise(tmp_path)
+    flags = f"{TINY} --max-update 2 --finetune-from-model {trained(LITE)}"
+    run(f"fairseq-train bin {PLUGIN} --arch {LITE} {flags}", tmp_path)
+    tuned = QuestionGenerator.load(tmp_path / "checkpoints/checkpoint_last.pt")
+    assert right(record.question for record in tuned.ask_each(CONTEXTS)) >= 38
+    assert "--no-tags" in refusal(
+        f"fairseq-train bin {PLUGIN} --arch {PAPER} --save-dir x", tmp_path
+    )
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--fp16 --fp16-init-scale 4",
+        "--cpu-bf16 --no-pos --no-placeholders --max-tokens 200",
+        "--no-copy --output-vocab-size 30 --optimizer adam --lr-scheduler inverse_sqrt",
+    ],
+)
+def test_switches_train_and_decode(toy, tmp_path, flags):
+    train = f"fairseq-train bin {PLUGIN} --arch {PAPER} {TINY} --max-update 60 --warmup-updates 10"
+    log = run(
+        f"{train} {flags} --save-dir {tmp_path} --log-interval 10 --log-format simple", toy
+    ).stdout
+    losses = list(map(float, re.findall(r" loss=([\d.]+)", log)))
+    assert losses[-1] < 0.8 * losses[0]
+    half = "--fp16" * ("--fp16" in flags)
+    output = run(
+        f"fairseq-generate bin {TASK} --path {tmp_path}/checkpoint_last.pt {half}", toy
+    ).stdout
+    assert len(list(filter(None, printed(output, "D")))) == len(CONTEXTS)
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_the_hydra_config_trains_what_arch_alone_does(toy, tmp_path, arch):
+    run(
+        f"fairseq-hydra-train --config-dir {ROOT}/examples --config-name {arch} "
+        f"common.user_dir={ROOT}/qg_plugin task.data={toy}/bin "
+        f"checkpoint.save_dir={tmp_path}/hydra optimization.max_update=2",
+        tmp_path,
+    )
+    run(f"fairseq-train {toy}/bin {PLUGIN} --arch {arch} --batch-size 128 --max-update 2", tmp_path)
+    by_hydra, by_flags = (
+        tmp_path / name / "checkpoint_last.pt" for name in ("hydra", "checkpoints")
+    )
+    torch.testing.assert_close(weights(by_hydra), weights(by_flags))
+    assert QuestionGenerator.load(by_hydra).ask_each(CONTEXTS[:1])[0].question
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--task translation", "needs --task question_generation"),
+        ("--path gone.pt", "gone.pt: No such file"),
+        ("--path train.jsonl", "not a qg-plugin checkpoint"),
+        ("--gen-subset other", "no other split"),
+        ("--print-alignment", "--print-alignment is not supported"),
+        ("--lm-path lm.pt", "--lm-path is not supported"),
+    ],
+)
+def test_generate_refuses_by_name(toy, trained, flags, cause):
+    assert cause in refusal(f"fairseq-generate bin {TASK} --path {trained(LITE)} {flags}", toy)
+
+
+def test_an_ensemble_of_unlike_vocabularies_is_refused(toy, trained):
+    command = f"fairseq-generate bin {TASK} --path {trained(LITE)}:{trained(PAPER)}"
+    assert "same output vocabulary" in refusal(command, toy)
+
+
+def test_wrong_training_data_gets_one_line(toy, tmp_path):
+    def train(data):
+        return refusal(f"fairseq-train {data} {PLUGIN} --arch {LITE}", tmp_path)
+
+    assert "No such file" in train("nowhere")
+    run(f"fairseq-preprocess -s src -t tgt --trainpref {toy}/text/valid --destdir own", tmp_path)
+    assert "--srcdict" in train("own")
+    (tmp_path / "raw").mkdir()
+    for name in ("train.src-tgt.src", "train.src-tgt.tgt"):
+        (tmp_path / "raw" / name).touch()
+    (tmp_path / "raw/dict.src.txt").write_bytes((toy / "text/dict.txt").read_bytes())
+    assert "0 sources" in train("raw")
