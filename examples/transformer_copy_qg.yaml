@@ -4,10 +4,6 @@
 #   fairseq-hydra-train --config-dir examples --config-name transformer_copy_qg \
 #       common.user_dir=$PWD/qg_plugin task.data=$PWD/bin checkpoint.save_dir=$PWD/checkpoints
 
-defaults:
-  - config  # fairseq's own defaults, which the rest of this file overrides
-  - _self_
-
 common:
   user_dir: ???
   fp16: false  # true on a GPU
@@ -25,7 +21,7 @@ model:
   encoder_layers: 2
   decoder_layers: 2
   dropout: 0.1
-  copy: true          # the pointer-generator gate
+  copying: true       # the pointer-generator gate
   placeholders: true  # PERSON_1, DATE_1, ... for named entities
   pos: true           # part-of-speech embeddings
   output_vocab_size: 2048  # raise it if you turn copying off

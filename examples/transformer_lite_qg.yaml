@@ -4,10 +4,6 @@
 #   fairseq-hydra-train --config-dir examples --config-name transformer_lite_qg \
 #       common.user_dir=$PWD/qg_plugin task.data=$PWD/bin checkpoint.save_dir=$PWD/checkpoints
 
-defaults:
-  - config  # fairseq's own defaults, which the rest of this file overrides
-  - _self_
-
 common:
   user_dir: ???
   fp16: false  # true on a GPU
@@ -24,11 +20,12 @@ model:
   attention_heads: 4
   encoder_layers: 2
   decoder_layers: 2
-  dropout: 0.15
+  dropout: 0.2
   surface_features: true  # word shape and ending, in place of a tagger
   convolution_width: 5    # shows each source word its neighbours
   pointer_head: true      # a pointer apart from the layers' attention
   copy_feedback: true     # the decoder sees where it has just copied from
+  generate_names: false   # names and numbers come only from the source
   output_vocab_size: 3072
   word_vectors: null  # a file in GloVe's text format; worth having
 

@@ -112,7 +112,7 @@ LITE = {
     "pointer_head": True,
     "copy_feedback": True,
 }
-VARIANTS = {"paper": ({}, {}), "lite": (LITE, {"pos": False}), "no-copy": ({}, {"copy": False})}
+VARIANTS = {"paper": ({}, {}), "lite": (LITE, {"pos": False}), "no-copy": ({}, {"copying": False})}
 
 
 def random_network(variant, seed=0):

@@ -50,11 +50,11 @@ def test_the_toy_task_is_learned_and_every_interface_agrees(toy, trained, arch):
 
     lines = "\n".join([*CONTEXTS, "", "word " * 2000]) + "\n"
     command = f"fairseq-interactive bin {TASK} --path {checkpoint} --buffer-size 16 --batch-size 7"
-    interactive = run(command, toy, lines).stdout
-    assert "cut to 256 tokens" in interactive
+    interactive = run(command, toy, lines)
+    assert "cut to 256 tokens" in interactive.stderr + interactive.stdout
     run(f"qg export {checkpoint} -o {arch}-model", toy)
     asked = run(f"qg ask --lines --model {arch}-model", toy, lines).stdout.splitlines()
-    assert asked == printed(interactive, "D")
+    assert asked == printed(interactive.stdout, "D")
     assert asked[:-1] == [*questions, ""]
     generator = QuestionGenerator.load(checkpoint)
     assert [generator.ask_each([context])[0].question for context in CONTEXTS] == questions
@@ -130,7 +130,7 @@ def test_fine_tuning_on_other_data_keeps_the_vocabulary(tmp_path, trained):
     [
         "--fp16 --fp16-init-scale 4",
         "--cpu-bf16 --no-pos --no-placeholders --max-tokens 200",
-        "--no-copy --output-vocab-size 30 --optimizer adam --lr-scheduler inverse_sqrt",
+        "--no-copying --output-vocab-size 30 --optimizer adam --lr-scheduler inverse_sqrt",
     ],
 )
 def test_switches_train_and_decode(toy, tmp_path, flags):

@@ -49,7 +49,7 @@ def test_our_search_finds_what_stock_beam_search_finds(variant, seed, eagerness_
     for found, expected in zip(ours, stock, strict=True):
         assert [[*one.ids, EOS] for one in found] == [one["tokens"].tolist() for one in expected]
         assert [one.score for one in found] == pytest.approx(
-            [one["score"] for one in expected], abs=1e-4
+            [one["score"].item() for one in expected], abs=1e-4
         )
 
 

@@ -55,7 +55,7 @@ def test_sentence_boundaries(sentences):
 
 
 def test_placeholders_as_in_the_paper():
-    (tokens,) = tag_texts(["Nikola Tesla was born in 1856."])
+    (tokens,) = tag_texts(["Thomas Edison was born in 1856."])
     assert " ".join(keys(tokens, placeholders(tokens))) == "PERSON_1 PERSON_2 was born in DATE_1 ."
 
 
@@ -65,9 +65,11 @@ def test_function_words_inside_entities_stay_words():
 
 
 def test_placeholders_are_restored_without_copying():
-    source, question = tag_texts(["Nikola Tesla was born in 1856.", "When was Nikola Tesla born?"])
-    vocabulary = build_vocabulary(VocabularyConfig(copy=False), [(source, [question])])
-    assert "tesla" not in vocabulary.words
+    source, question = tag_texts(
+        ["Thomas Edison was born in 1856.", "When was Thomas Edison born?"]
+    )
+    vocabulary = build_vocabulary(VocabularyConfig(copying=False), [(source, [question])])
+    assert "edison" not in vocabulary.words
     (other,) = tag_texts(["Marie Curie was born in 1867."])
     assert (
         rewritten(other, "when was marie curie born ?", vocabulary) == "When was Marie Curie born?"
@@ -77,7 +79,7 @@ def test_placeholders_are_restored_without_copying():
 def test_output_words_are_those_that_cannot_be_copied():
     pair = tokenize("cats cats chase mice"), [tokenize("what do cats chase"), tokenize("what cats")]
     copying, plain = (
-        build_vocabulary(VocabularyConfig(output_vocab_size=6, copy=copy), [pair]).words[4:6]
+        build_vocabulary(VocabularyConfig(output_vocab_size=6, copying=copy), [pair]).words[4:6]
         for copy in (True, False)
     )
     assert copying == ["what", "do"]
@@ -109,3 +111,10 @@ def test_a_copied_run_comes_back_as_it_stood(words, data):
     gaps = data.draw(st.lists(st.sampled_from([" ", ", ", "-", " (", ") "]), min_size=len(words)))
     text = "".join(gap + word for gap, word in zip(["", *gaps], words[:20], strict=False))
     assert rewritten(tokenize(text), text.lower(), vocabulary_of()) == text
+
+
+def test_only_stock_names_can_be_generated_when_names_are_off():
+    questions = [tokenize(f"what does Acme do {ending}") for ending in ["in Oslo", "in 1999"]]
+    examples = [([], questions + [tokenize("what does Acme do")] * 100)]
+    vocabulary = build_vocabulary(VocabularyConfig(generate_names=False), examples)
+    assert set(vocabulary.words[4 : vocabulary.output_size]) == {"what", "does", "acme", "do", "in"}

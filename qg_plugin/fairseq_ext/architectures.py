@@ -48,9 +48,10 @@ def _override(name: str, default: Any) -> Any:
 class LiteConfig(CopyConfig):
     placeholders: bool = _override("placeholders", False)
     pos: bool = _override("pos", False)
+    generate_names: bool = _override("generate_names", False)
     output_vocab_size: int = _override("output_vocab_size", 3072)
     attention_heads: int = _override("attention_heads", 4)
-    dropout: float = _override("dropout", 0.15)
+    dropout: float = _override("dropout", 0.2)
     surface_features: bool = _override("surface_features", True)
     convolution_width: int = _override("convolution_width", 5)
     pointer_head: bool = _override("pointer_head", True)

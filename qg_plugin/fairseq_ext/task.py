@@ -212,7 +212,7 @@ class QuestionGenerationTask(FairseqTask):
         ]
         vocabulary, sources = models[0].network.vocabulary, by_model[0]
         padded = [pad_sources([source.features for source in row]).to(device) for row in by_model]
-        batch = {"net_input": {**net_input, "sources": padded}}
+        batch: dict[str, Any] = {"net_input": {**net_input, "sources": padded}}
 
         scoring = isinstance(generator, ReferenceScorer)
         if scoring:

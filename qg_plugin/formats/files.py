@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
@@ -13,8 +14,9 @@ from charset_normalizer import from_bytes
 from ..errors import QGError
 
 STDIN = Path("-")
-# What English text is saved in. With every code page in play, "café" is often read as Baltic.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# What English text is saved in, strictest first. Left to rank every code page by how the text
+# looks, charset-normalizer misreads many a short text with one "£" or "é" in it.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def display_name(path: Path) -> str:
@@ -23,9 +25,10 @@ def display_name(path: Path) -> str:
 
 def read_text(path: Path) -> str:
     data = sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise QGError(f"{display_name(path)}: not a text file")
+    matches = from_bytes(data, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in str(match):
+        raise QGError(f"{display_name(path)}: not a text file in UTF-8, UTF-16 or Windows-1252")
     return str(match)
 
 

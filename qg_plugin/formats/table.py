@@ -33,7 +33,7 @@ def read_table(path: Path, required: tuple[str, ...]) -> list[Record]:
     rows = csv.reader(
         islice(lines, skipped, None), delimiter=delimiter, skipinitialspace=spaced, strict=True
     )
-    records = []
+    records: list[Record] = []
     place = f"{path}, line {skipped + 1}"
     try:
         header = _names(next(rows))

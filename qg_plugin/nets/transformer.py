@@ -55,7 +55,7 @@ class CopyTransformer(nn.Module):
         super().__init__()
         _check(config)
         self.config, self.vocabulary = config, vocabulary
-        width, copy = config.embed_dim, vocabulary.config.copy
+        width, copy = config.embed_dim, vocabulary.config.copying
         self.words = WordEmbedding(vocabulary, width, vector_width)
         self.tags = table(len(vocabulary.tags), width, std=0.5) if vocabulary.config.pos else None
         self.shapes = table(SHAPE_COUNT, width, std=0.3) if config.surface_features else None
@@ -156,7 +156,7 @@ class CopyTransformer(nn.Module):
         batch, length = memory.extended_ids.shape
         barred = F.pad(self.must_be_in_source, (0, length)).repeat(batch, 1)
         barred.scatter_(1, memory.extended_ids, False)
-        barred[:, [BOS, EOS, PAD, UNK]] = True
+        barred[:, [BOS, PAD, UNK]] = True
         return barred
 
 

@@ -171,6 +171,6 @@ def _report(
         summary = "; ".join(f"{why}: {count}" for why, count in reasons)
         logger.warning("training rows dropped (%s); all are in %s", summary, folder / "dropped.txt")
     for split, rows in records.items():
-        flawed = Counter(why for row in rows if (why := _flaw(row)))
+        flawed = Counter(filter(None, map(_flaw, rows)))
         notes = "".join(f"; kept though {why}: {count}" for why, count in flawed.most_common())
         logger.info("%s: %d pairs%s", split, len(rows), notes)

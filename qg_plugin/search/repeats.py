@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ..text.vocabulary import PAD
+from ..text.vocabulary import EOS, PAD
 
 
 def block_repeats(log_probs: Tensor, written: Tensor, ngram: int) -> None:
@@ -14,4 +14,6 @@ def block_repeats(log_probs: Tensor, written: Tensor, ngram: int) -> None:
     grams = written.unfold(-1, ngram, 1)
     ending = written[..., None, length - ngram + 1 :]
     repeats = (grams[..., :-1] == ending).all(dim=-1)
+    # fairseq's sampling runs on past a finished row's EOS, and that row must be able to end again.
+    repeats &= grams[..., -1] != EOS
     log_probs.scatter_(-1, grams[..., -1].masked_fill(~repeats, PAD), -torch.inf)

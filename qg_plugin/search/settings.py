@@ -10,7 +10,7 @@ MAX_BEAM = 100
 @dataclass(frozen=True)
 class SearchSettings:
     beam: int = 5
-    length_penalty: float = 1.0
+    length_penalty: float = 1.4
     """A finished question's log probability is divided by its length to this power."""
     no_repeat_ngram: int = 2
     min_length: int = 1

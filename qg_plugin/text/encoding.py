@@ -68,7 +68,7 @@ def encode_question(vocabulary: Vocabulary, source: Source, tokens: Sequence[Tok
     for token in tokens[:MAX_QUESTION_TOKENS]:
         word = fold(token.text)
         index = source.extended_ids.get(word)
-        reachable = index is not None and vocabulary.config.copy
+        reachable = index is not None and vocabulary.config.copying
         if index is None:
             index = vocabulary.word_ids.get(word, UNK)
         ids.append(index if reachable or index < vocabulary.output_size else UNK)

@@ -8,11 +8,12 @@ from .tokens import tokenize
 
 Span = tuple[int, int]
 
-_WORD = re.compile(r"\S+")
+# White space after anything but a letter or a comma, or with a line break in it.
+_POSSIBLE_END = re.compile(r"(?<=[^\sA-Za-z,])\s+|(?<=\S)[^\S\n]*\n\s*")
+_LOOK_AROUND = 60
 _CLOSERS = "\"'”’)]"
 _OPENERS = "\"'“‘(["
 _FOOTNOTES = re.compile(r"(?<=[.!?\"”])(?:\[[^\[\]]{1,20}\]|:[\d–-]+)+$")
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 # Abbreviations that spaCy splits from their full stop.
 _ABBREVIATIONS = frozenset(
     "approx ca capt cf ch col dept eq est fig figs fr ft lt maj no nos op pp sgt sr vol".split()
@@ -24,8 +25,8 @@ _STARTERS = frozenset(
 )
 
 
-def _ends_sentence(word: str, following: str) -> bool:
-    word = _FOOTNOTES.sub("", word[-60:]).rstrip(_CLOSERS)
+def _ends_sentence(ending: str, following: str) -> bool:
+    word = _FOOTNOTES.sub("", ending).split()[-1].rstrip(_CLOSERS)
     following = following.lstrip(_OPENERS)
     if not word.endswith((".", "!", "?", "…")) or not following[:1].isalnum():
         return False
@@ -41,12 +42,12 @@ def _ends_sentence(word: str, following: str) -> bool:
 def sentence_spans(text: str) -> Iterator[Span]:
     """Spans that cover all but the white space between sentences. A blank line ends a sentence."""
     start = len(text) - len(text.lstrip())
-    for word, following in pairwise(_WORD.finditer(text)):
-        if _BLANK_LINE.search(text, word.end(), following.start()) or _ends_sentence(
-            word[0], following[0]
-        ):
-            yield start, word.end()
-            start = following.start()
+    for gap in _POSSIBLE_END.finditer(text, start, len(text.rstrip())):
+        ending = text[max(start, gap.start() - _LOOK_AROUND) : gap.start()]
+        following = text[gap.end() : gap.end() + _LOOK_AROUND].split()[0]
+        if gap[0].count("\n") > 1 or _ends_sentence(ending, following):
+            yield start, gap.start()
+            start = gap.end()
     end = len(text.rstrip())
     if start < end:
         yield start, end

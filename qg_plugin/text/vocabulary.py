@@ -16,15 +16,21 @@ BOS, PAD, EOS, UNK = range(len(SPECIALS))
 # Rarer training words must earn a frozen vector as any other word does, by rank in the vector
 # file. Training then meets unknown words about as often as new text does.
 _MIN_COUNT_FOR_VECTOR = 4
+# A name that this share of the questions bring in is part of their wording, not a fact.
+_SHARE_OF_STOCK_NAME = 0.02
 
 
 @dataclass
 class VocabularyConfig:
-    copy: bool = field(default=True, metadata={"help": "copy source words with a pointer"})
+    # Not `copy`: on fairseq's config objects that name is a method.
+    copying: bool = field(default=True, metadata={"help": "copy source words with a pointer"})
     placeholders: bool = field(
         default=True, metadata={"help": "replace named entities with PERSON_1, DATE_1, ..."}
     )
     pos: bool = field(default=True, metadata={"help": "embed each word's part of speech"})
+    generate_names: bool = field(
+        default=True, metadata={"help": "let names and numbers be written that the source lacks"}
+    )
     output_vocab_size: int = field(
         default=2048, metadata={"help": "words that the model can write without copying"}
     )
@@ -75,6 +81,7 @@ def build_vocabulary(
     generated: Counter[str] = Counter()
     forms: Counter[str] = Counter()
     tags: set[str] = set()
+    question_count = 0
     for source, questions in examples:
         mapping = placeholders(source) if config.placeholders else {}
         source_keys = keys(source, mapping)
@@ -83,12 +90,20 @@ def build_vocabulary(
         tags.update([token.tag for token in source])
         # What the pointer can supply needs no place in the output layer. As in the paper,
         # placeholders can always be generated too.
-        copyable = set(source_keys).difference(mapping.values()) if config.copy else set()
+        copyable = set(source_keys).difference(mapping.values()) if config.copying else set()
         for question in questions:
+            question_count += 1
             question_keys = keys(question, mapping)
             overall.update(question_keys)
             generated.update([key for key in question_keys if key not in copyable])
             forms.update([token.text for token in question[1:]])
+
+    usual = {fold(form): form for form in reversed(_ranked(forms))}
+    if not config.generate_names:
+        for word, form in usual.items():
+            is_name = form != form.lower() or any(map(str.isdigit, form))
+            if is_name and generated[word] < _SHARE_OF_STOCK_NAME * question_count:
+                del generated[word]
 
     words = dict.fromkeys(SPECIALS)
 
@@ -105,7 +120,6 @@ def build_vocabulary(
     frequent = filter(has_vector, _ranked(overall, _MIN_COUNT_FOR_VECTOR))
     fill(config.vector_vocab_size, chain(frequent, vector_words))
 
-    usual = {fold(form): form for form in reversed(_ranked(forms))}
     spellings = {word: usual[word] for word in words if usual.get(word, word) != word}
     return Vocabulary(
         config, list(words), output_size, learned_size, sorted(tags | {""}), spellings
