@@ -75,6 +75,12 @@ def test_sampling_gives_varied_finished_questions(toy, trained):
     assert not re.search(r"(?i)<unk>|[A-Z]_\d", " ".join(samples))
 
 
+def test_diverse_beam_search_works(toy, trained):
+    flags = "--beam 4 --nbest 4 --diverse-beam-groups 2"
+    output = run(f"fairseq-generate bin {TASK} --path {trained(LITE)} {flags}", toy).stdout
+    assert right(printed(output, "D")[::4]) >= 38
+
+
 def test_an_ensemble_gives_an_n_best_list_and_scores_references(toy, trained):
     last = trained(LITE).with_name("checkpoint_last.pt")
     command = f"fairseq-generate bin {TASK} --path {trained(LITE)}:{last}"
@@ -114,15 +120,17 @@ def test_fine_tuning_on_other_data_keeps_the_vocabulary(tmp_path, trained):
     write_jsonl(
         tmp_path / "t.jsonl", [{"context": "Bees make honey.", "question": "What do bees do?"}]
     )
-    run("qg prepare --train t.jsonl --valid t.jsonl -o text --no-tags", tmp_path)
+    write_jsonl(tmp_path / "odd.jsonl", [{"context": "", "question": ""}, HELD_OUT[0]])
+    run("qg prepare --train t.jsonl --valid odd.jsonl --test odd.jsonl -o text --no-tags", tmp_path)
     binarise(tmp_path)
     flags = f"{TINY} --max-update 2 --finetune-from-model {trained(LITE)}"
     run(f"fairseq-train bin {PLUGIN} --arch {LITE} {flags}", tmp_path)
     tuned = QuestionGenerator.load(tmp_path / "checkpoints/checkpoint_last.pt")
     assert right(record.question for record in tuned.ask_each(CONTEXTS)) >= 38
-    assert "--no-tags" in refusal(
-        f"fairseq-train bin {PLUGIN} --arch {PAPER} --save-dir x", tmp_path
-    )
+    generate = f"fairseq-generate bin {TASK} --path"
+    output = run(f"{generate} checkpoints/checkpoint_last.pt", tmp_path).stdout
+    assert printed(output, "D") == ["", REFERENCES[0]]
+    assert "--no-tags" in refusal(f"{generate} {trained(PAPER)}", tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -131,6 +139,7 @@ def test_fine_tuning_on_other_data_keeps_the_vocabulary(tmp_path, trained):
         "--fp16 --fp16-init-scale 4",
         "--cpu-bf16 --no-pos --no-placeholders --max-tokens 200",
         "--no-copying --output-vocab-size 30 --optimizer adam --lr-scheduler inverse_sqrt",
+        "--optimizer sgd --lr 0.5",
     ],
 )
 def test_switches_train_and_decode(toy, tmp_path, flags):
@@ -190,8 +199,8 @@ def test_wrong_training_data_gets_one_line(toy, tmp_path):
     assert "No such file" in train("nowhere")
     run(f"fairseq-preprocess -s src -t tgt --trainpref {toy}/text/valid --destdir own", tmp_path)
     assert "--srcdict" in train("own")
-    (tmp_path / "raw").mkdir()
-    for name in ("train.src-tgt.src", "train.src-tgt.tgt"):
-        (tmp_path / "raw" / name).touch()
-    (tmp_path / "raw/dict.src.txt").write_bytes((toy / "text/dict.txt").read_bytes())
-    assert "0 sources" in train("raw")
+    for side in ("src", "tgt"):
+        (tmp_path / f"none.{side}").touch()
+    flags = f"--trainpref none --srcdict {toy}/text/dict.txt --joined-dictionary --destdir empty"
+    run(f"fairseq-preprocess -s src -t tgt {flags}", tmp_path, check=False)
+    assert "the train split is empty" in train("empty")

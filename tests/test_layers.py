@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "evaluation": {"text", "formats"},
     "fairseq_ext": {"text", "formats", "nets", "search", "evaluation", "torch", "fairseq"},
     "pipeline": {"text", "formats", "nets", "search", "evaluation", "torch"},
-    "cli": {"formats", "nets", "evaluation", "pipeline"},
+    "cli": {"formats", "nets", "search", "evaluation", "pipeline"},
 }
 
 

@@ -12,6 +12,7 @@ from qg_plugin.fairseq_ext.lexicon import Lexicon
 from qg_plugin.formats import prepared
 from qg_plugin.formats.files import read_text
 from qg_plugin.formats.pairs import read_pairs
+from qg_plugin.formats.records import Record
 from qg_plugin.text.tokens import join, tokenize
 
 CONTEXT = "Zoë ran a café. She sold it in 1999; it cost £5. Nobody knows “why”."
@@ -165,3 +166,12 @@ def test_malformed_input_gets_one_line(qg_error, tmp_path, name, content, cause)
 
 def test_a_missing_file_gets_one_line(qg_error):
     assert "gone.json: No such file" in qg_error("prepare", "--train", "gone.json", "-o", "text")
+
+
+@pytest.mark.parametrize(
+    ("answer", "start", "found"),
+    [("art", None, 11), ("art", 2, 2), ("art", 25, 24), ("MODERN  art", None, 17), ("tar", 40, 1)],
+)
+def test_an_answer_is_found_near_its_offset_and_as_a_whole_word(answer, start, found):
+    record = Record("", "Starts the art,  modern art.", answer=answer, answer_start=start)
+    assert record.answer_span[0] == found

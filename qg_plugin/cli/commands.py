@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from itertools import count, groupby
+from pathlib import Path
 
 from ..errors import QGError
 
@@ -23,20 +24,26 @@ def ask(args: Namespace) -> None:
 
     generator = QuestionGenerator.load(args.model, beam=args.beam)
     numbers = count(1)
-    with text_output(args.output) as output:
-        for one_each, group in groupby(
-            inputs, lambda read: args.lines or (is_jsonl(read[0]) and not args.n)
-        ):
+
+    def one_question_each(read: tuple[Path, object]) -> bool:
+        return args.lines or (is_jsonl(read[0]) and not args.n)
+
+    with (
+        text_output(args.output) as output,
+        tqdm(unit=" sentences", delay=3, leave=False, disable=None) as progress,
+    ):
+        generator.on_progress = progress.update
+        # Neighbouring files of one kind are asked together, so that small ones fill a batch.
+        for one_each, group in groupby(inputs, one_question_each):
             records = [record for _, in_file in group for record in in_file]
-            progress = tqdm(
-                records, unit=" texts", delay=3, leave=False, disable=output.isatty() or None
-            )
             questions = (
-                generator.ask_records(progress, numbers)
+                generator.ask_records(records, numbers)
                 if one_each
-                else generator.ask_documents(progress, args.n, numbers)
+                else generator.ask_documents(records, args.n, numbers)
             )
             for question in questions:
+                if output.isatty():
+                    progress.clear()
                 print(format_jsonl(question) if as_jsonl else question.question, file=output)
 
 

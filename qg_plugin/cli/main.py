@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import __version__
+from ..search.settings import SearchSettings
 from . import commands
 from .reporting import run_reported
 
@@ -42,7 +43,11 @@ def _parser() -> ArgumentParser:
     )
     amount.add_argument("--lines", action="store_true", help="exactly one question for each line")
     ask.add_argument(
-        "--beam", type=_positive, default=5, metavar="K", help="beam width (default: %(default)s)"
+        "--beam",
+        type=_positive,
+        default=SearchSettings.beam,
+        metavar="K",
+        help="beam width (default: %(default)s)",
     )
     ask.add_argument(
         "--format", choices=("text", "jsonl"), help="default: jsonl if -o ends so, else text"

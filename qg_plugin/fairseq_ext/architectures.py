@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Optional, TypeVar
 
 import torch
-from fairseq.data.indexed_dataset import MMapIndexedDataset
+from fairseq.data.indexed_dataset import MMapIndexedDataset, infer_dataset_impl
 from fairseq.dataclass import FairseqDataclass
 from fairseq.dataclass.utils import gen_parser_from_dataclass
 from fairseq.models import ARCH_CONFIG_REGISTRY, register_model
@@ -121,11 +121,6 @@ class _TransformerModel(QuestionModel):
             task.pairs(task.cfg.train_subset).examples(),
             vectors.words if vectors else (),
         )
-        if vocabulary.needs_tagger and vocabulary.tags == [""]:
-            raise QGError(
-                "the data was prepared with --no-tags: prepare it with tags, "
-                "or pass --no-pos --no-placeholders"
-            )
         width = vectors.width if vectors else 0
         network = CopyTransformer(_part(TransformerConfig, cfg), vocabulary, width)
         if vectors:
@@ -147,11 +142,10 @@ def _rebuild(saved: dict[str, Any], cfg: CopyConfig) -> CopyTransformer:
 
 def _count_training_pairs(args: Namespace) -> int:
     """From the index alone. Data that has none gets full batches, or its error later."""
-    index = Path(args.data, f"{args.train_subset}.src-tgt.tgt.idx")
-    try:
-        return len(MMapIndexedDataset.Index(str(index)))
-    except (OSError, AssertionError, ValueError):
+    prefix = str(Path(args.data, f"{args.train_subset}.src-tgt.tgt"))
+    if infer_dataset_impl(prefix) != "mmap":
         return _BATCH_SIZE * _MIN_UPDATES_PER_EPOCH
+    return len(MMapIndexedDataset.Index(f"{prefix}.idx"))
 
 
 @register_model("transformer_copy_qg", dataclass=CopyConfig)

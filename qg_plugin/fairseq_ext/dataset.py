@@ -31,10 +31,10 @@ _LENGTH_BUCKET = 2
 
 def load_side(folder: Path, split: str, side: str, lexicon: Lexicon | None) -> Any:
     prefix = folder / f"{split}.src-tgt.{side}"
-    try:
-        rows = data_utils.load_indexed_dataset(str(prefix), lexicon)
-    except ValueError as error:
-        raise QGError(f"{prefix}: empty or damaged ({error})") from None
+    binary = Path(f"{prefix}.bin")
+    if binary.exists() and not binary.stat().st_size:
+        raise QGError(f"{folder}: the {split} split is empty")
+    rows = data_utils.load_indexed_dataset(str(prefix), lexicon)
     if rows is None:
         raise QGError(f"{folder}: no {split} split; make it with fairseq-preprocess -s src -t tgt")
     return rows
@@ -77,6 +77,12 @@ class Pairs:
         self.rows_of: list[list[int]] = [[] for _ in self.sentences]
         for row, number in enumerate(self.sentence_of):
             self.rows_of[number].append(row)
+
+    def lacks_tags(self) -> bool:
+        """All sentences are tagged or none is, so the first with a word decides."""
+        return any(
+            not token.tag for token in self.lexicon.tokens(next(filter(None, self.sentences), ()))
+        )
 
     def references(self, sentence: int) -> list[list[Token]]:
         return [self.lexicon.tokens(self.questions[row]) for row in self.rows_of[sentence]]

@@ -139,8 +139,15 @@ class QuestionGenerationTask(FairseqTask):
 
     @one_line_errors()
     def load_dataset(self, split: str, **_options: Any) -> None:
-        if split not in self.datasets:
-            self.datasets[split] = QuestionDataset(self.pairs(split), self.networks[-1].vocabulary)
+        if split in self.datasets:
+            return
+        pairs = self.pairs(split)
+        if pairs.lacks_tags() and any(net.vocabulary.needs_tagger for net in self.networks):
+            raise QGError(
+                f"{self.cfg.data} was prepared with --no-tags, but the model reads tags: prepare "
+                "it with them, or train with --no-pos --no-placeholders"
+            )
+        self.datasets[split] = QuestionDataset(pairs, self.networks[-1].vocabulary)
 
     def _precision(self) -> torch.autocast:
         return torch.autocast("cpu", torch.bfloat16, enabled=self.cfg.cpu_bf16)
@@ -173,6 +180,8 @@ class QuestionGenerationTask(FairseqTask):
     def build_generator(self, models: Sequence[QuestionModel], args: Any, **_options: Any) -> Any:
         check_generation(args, models)
         if getattr(args, "score_reference", False):
+            if not self.datasets:
+                raise QGError("--score-reference needs references: use fairseq-generate")
             return ReferenceScorer()
         return super().build_generator(models, args, seq_gen_cls=CopySequenceGenerator)
 
@@ -216,8 +225,6 @@ class QuestionGenerationTask(FairseqTask):
 
         scoring = isinstance(generator, ReferenceScorer)
         if scoring:
-            if "target" not in sample:
-                raise QGError("--score-reference needs references: use fairseq-generate")
             references = [self.lexicon.tokens(row) for row in sample["target"].tolist()]
             targets = [
                 encode_question(vocabulary, *pair) for pair in zip(sources, references, strict=True)

@@ -1,8 +1,9 @@
 """What the readers give and the writers take."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..errors import QGError
@@ -69,12 +70,13 @@ class Record:
             answerable=values.get("is_impossible") is not True,
         )
 
+    @cached_property
     def answer_span(self) -> Span | None:
         return _locate(self.answer, self.context, self.answer_start)
 
     def sentence_span(self) -> Span:
         """The given sentence, else the sentences that hold the answer, else the whole context."""
-        answer = self.answer_span()
+        answer = self.answer_span
         if self.sentence.strip():
             sentence = _locate(self.sentence, self.context, answer[0] if answer else None)
             if sentence is None:
@@ -124,9 +126,20 @@ def _locate(part: str, text: str, near: int | None) -> Span | None:
         return None
     if near is not None and near >= 0 and text.startswith(part, near):
         return near, near + len(part)
-    pattern = r"\s+".join(map(re.escape, part.split()))
-    for candidate in (rf"(?<!\w){pattern}(?!\w)", rf"(?i)(?<!\w){pattern}(?!\w)", pattern):
-        spans = [match.span() for match in re.finditer(candidate, text)]
-        if spans:
-            return min(spans, key=lambda span: abs(span[0] - (near or 0)))
-    return None
+    spans = [(start, start + len(part)) for start in _occurrences(part, text)]
+    whole_words = [span for span in spans if _is_whole_words(text, span)]
+    if not whole_words:  # Compiling a pattern is slow, so retyped text is looked for last.
+        retyped = r"\s+".join(map(re.escape, part.split()))
+        whole_words = [match.span() for match in re.finditer(rf"(?i)(?<!\w){retyped}(?!\w)", text)]
+    return min(whole_words or spans, key=lambda span: abs(span[0] - (near or 0)), default=None)
+
+
+def _occurrences(part: str, text: str) -> Iterator[int]:
+    start = -1
+    while (start := text.find(part, start + 1)) >= 0:
+        yield start
+
+
+def _is_whole_words(text: str, span: Span) -> bool:
+    start, end = span
+    return not (text[max(0, start - 1) : start].isalnum() or text[end : end + 1].isalnum())

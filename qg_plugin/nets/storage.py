@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -63,6 +64,9 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]
     """The description and the weights."""
     with _blamed_on(path, "a qg-plugin checkpoint"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # torch remarks on the pickle protocol of foreign files
+        # fairseq keeps the settings of its older optimisers, such as SGD, in this bag of values.
+        # It stays allowed, as fairseq goes on to load the same file.
+        torch.serialization.add_safe_globals([Namespace])
         state = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
         weights = {name.removeprefix("network."): value for name, value in state["model"].items()}
         description = state["task_state"][TASK_STATE_KEY]

@@ -1,7 +1,7 @@
 """`QuestionGenerator`: the one path from text to questions, for `qg ask` and for Python."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 
@@ -28,6 +28,8 @@ class QuestionGenerator:
             require_tagger()
         self.network = network
         self.settings = settings
+        self.on_progress: Callable[[int], object] = lambda _: None
+        """Called now and then with the number of texts just finished."""
 
     @classmethod
     def load(
@@ -59,7 +61,7 @@ class QuestionGenerator:
         answers = 0
         while chunk := list(islice(waiting, _TEXTS_AT_ONCE)):
             for record in chunk:
-                if record.answer_span():
+                if record.answer_span:
                     answers += 1
                 elif record.answer.strip():
                     logger.warning("%s: the answer is not in the context", record.place)
@@ -113,6 +115,7 @@ class QuestionGenerator:
             drafts.update(
                 zip(texts, write_questions(self.network, sources, self.settings), strict=True)
             )
+            self.on_progress(len(texts))
         for place, text in placed_texts:
             if text in too_long:
                 limit = vocabulary.config.max_source_tokens

@@ -73,7 +73,7 @@ def _flaw(record: Record) -> str | None:
         return "empty question"
     if not record.answerable:
         return "marked as unanswerable"
-    if record.answer.strip() and not record.answer_span():
+    if record.answer.strip() and not record.answer_span:
         return "the answer is not in the context"
     return None
 
@@ -94,7 +94,7 @@ def _cut(record: Record) -> _Pair:
     # White space belongs to the piece after it.
     start = first + len(context[first:start].rstrip())
     end = start + len(context[start:end_kept].rstrip())
-    answer = record.answer_span()
+    answer = record.answer_span
     kept = answer and first <= answer[0] and answer[1] <= last
     return _Pair(
         before=_sentences(context[first:start]),
