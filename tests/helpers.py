@@ -112,7 +112,11 @@ LITE = {
     "pointer_head": True,
     "copy_feedback": True,
 }
-VARIANTS = {"paper": ({}, {}), "lite": (LITE, {"pos": False}), "no-copy": ({}, {"copying": False})}
+VARIANTS = {
+    "paper": ({"frequent_words": 0}, {}),
+    "lite": ({"frequent_words": 8, **LITE}, {"pos": False}),
+    "no-copy": ({"frequent_words": 8}, {"copying": False}),
+}
 
 
 def random_network(variant, seed=0):

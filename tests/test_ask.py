@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 import pytest
 import torch
-from helpers import ROOT, run, write_jsonl
+from helpers import ROOT, run, start, write_jsonl
 
 from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.evaluation.report import score
@@ -97,12 +97,13 @@ def test_only_statements_are_asked_about():
     text = (
         "How Plants Make Their Food\nPlants turn light into sugar in their leaves, and store it in\n"
         "their roots. Why does this matter to farmers? See below.\n\n## Some facts about leaves\n"
-        "- leaves hold green chlorophyll\n2. Roots take up water.\n\n12 34 56 78\n"
+        "- leaves hold green chlorophyll\n2. Kew is in London\n\n"
+        "12 34 56 78\n"
     )
     assert askable_sentences(text) == [
         "Plants turn light into sugar in their leaves, and store it in\ntheir roots.",
         "leaves hold green chlorophyll",
-        "Roots take up water.",
+        "Kew is in London",
     ]
 
 
@@ -118,6 +119,16 @@ def test_bad_input_gets_one_line_and_no_output(qg_error, tmp_path):
     assert "would replace an input" in qg_error("ask", "a.txt", "-o", "./a.txt")
     assert "no such checkpoint" in qg_error("ask", "a.txt", "--model", "cpoy")
     assert "beam must be" in qg_error("ask", "a.txt", "--beam", 10**6)
+
+
+def test_redirected_input_is_not_replaced_either(tmp_path):
+    (tmp_path / "a.txt").write_text(FACT)
+    with (
+        open(tmp_path / "a.txt") as file,
+        start("qg ask -o a.txt", tmp_path, stdin=file) as process,
+    ):
+        assert process.wait() == 1
+    assert (tmp_path / "a.txt").read_text() == FACT
 
 
 class Mischief:

@@ -136,7 +136,7 @@ def test_fine_tuning_on_other_data_keeps_the_vocabulary(tmp_path, trained):
 @pytest.mark.parametrize(
     "flags",
     [
-        "--fp16 --fp16-init-scale 4",
+        "--fp16 --fp16-init-scale 4 --adam-betas '(0.9, 0.99)'",
         "--cpu-bf16 --no-pos --no-placeholders --max-tokens 200",
         "--no-copying --output-vocab-size 30 --optimizer adam --lr-scheduler inverse_sqrt",
         "--optimizer sgd --lr 0.5",
@@ -161,7 +161,8 @@ def test_the_hydra_config_trains_what_arch_alone_does(toy, tmp_path, arch):
     run(
         f"fairseq-hydra-train --config-dir {ROOT}/examples --config-name {arch} "
         f"common.user_dir={ROOT}/qg_plugin task.data={toy}/bin "
-        f"checkpoint.save_dir={tmp_path}/hydra optimization.max_update=2",
+        f"checkpoint.save_dir={tmp_path}/hydra optimization.max_update=2 "
+        "lr_scheduler.warmup_updates=1",
         tmp_path,
     )
     run(f"fairseq-train {toy}/bin {PLUGIN} --arch {arch} --batch-size 128 --max-update 2", tmp_path)
@@ -180,6 +181,7 @@ def test_the_hydra_config_trains_what_arch_alone_does(toy, tmp_path, arch):
         ("--path train.jsonl", "not a qg-plugin checkpoint"),
         ("--gen-subset other", "no other split"),
         ("--print-alignment", "--print-alignment is not supported"),
+        ("--replace-unk", "--replace-unk is not supported"),
         ("--lm-path lm.pt", "--lm-path is not supported"),
     ],
 )

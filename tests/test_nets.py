@@ -35,20 +35,27 @@ def predict(network, sources, targets):
     return network.decode(shift_right(targets), encode(network, sources))
 
 
-def dense_probabilities(prediction):
+def dense_generator(prediction, targets):
+    """The generator's probabilities, and each target's label-smoothing term, written out."""
+    output = prediction.output
+    logits = prediction.states @ output.weight.T + output.bias
+    first = logits[..., : output.frequent].softmax(-1)
+    smoothing = -first[..., EOS:].log().mean(-1)
+    if first.shape == logits.shape:
+        return first, smoothing
+    second = logits[..., output.frequent :].softmax(-1)
+    generated = torch.cat([0 * first[..., :1], first[..., 1:], first[..., :1] * second], dim=-1)
+    return generated, smoothing - (targets >= output.frequent) * second.log().mean(-1)
+
+
+def dense_mixture(prediction, generated):
     """The pointer-generator's formula, written out."""
-    generated = (prediction.states @ prediction.output_weight.T + prediction.output_bias).softmax(
-        -1
-    )
-    size, length = generated.size(-1), prediction.source_ids.size(1)
-    padded = torch.nn.functional.pad(generated, (0, length))
+    padded = torch.nn.functional.pad(generated, (0, prediction.source_ids.size(1)))
     if prediction.pointer is None:
-        return padded, generated
+        return padded
     p_gen = prediction.pointer.gate.sigmoid()[..., None]
-    places = torch.nn.functional.one_hot(prediction.source_ids, size + length).float()
-    return p_gen * padded + (1 - p_gen) * (
-        prediction.pointer.log_attention.exp() @ places
-    ), generated
+    places = torch.nn.functional.one_hot(prediction.source_ids, padded.size(-1)).float()
+    return p_gen * padded + (1 - p_gen) * (prediction.pointer.log_attention.exp() @ places)
 
 
 @each_variant
@@ -57,11 +64,12 @@ def test_the_sparse_loss_and_its_gradients_equal_the_dense_formula(variant):
     targets = questions_about(network, sources)
     prediction = predict(network, sources, targets)
     targets = targets.flatten(1)
-    mixed, generated = dense_probabilities(prediction)
+    generated, smoothing = dense_generator(prediction, targets)
+    mixed = dense_mixture(prediction, generated)
     is_target = targets != PAD
     dense = (
         -mixed.gather(2, targets[..., None])[is_target].log().sum(),
-        -generated[is_target & (targets < generated.size(-1))][:, EOS:].log().mean(dim=1).sum(),
+        smoothing[is_target & (targets < generated.size(-1))].sum(),
     )
     sparse = prediction.losses(targets)
     torch.testing.assert_close(sparse, dense)
@@ -136,7 +144,7 @@ def test_dropout_keeps_the_mean_and_draws_a_new_mask_each_time():
 def test_word_vectors_are_read_by_folded_word(tmp_path):
     (tmp_path / "v.txt").write_text("Paris 1 2\n. . . 3 4\nparis 5 6\r\n\nthe 7 8\n")
     vectors = GloveFile(tmp_path / "v.txt")
-    assert vectors.words == ["paris", "the"]
+    assert vectors.forms == {"paris": "Paris", "the": "the"}
     assert vectors.table({"the": 0, "absent": 1, "paris": 2}).tolist() == [[7, 8], [0, 0], [1, 2]]
 
 

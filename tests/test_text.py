@@ -47,6 +47,7 @@ def test_sentences_join_to_the_text_and_keep_its_tokens(text):
         ["She moved to the U.S.", " The trip took 3.5 days."],
         ['He said "Stop."', ' "Why?" she asked.'],
         ["It is so.[citation needed]", " Few agree."],
+        ["all in lower case, e.g. this.", " it still splits."],
         ["A heading", "\n\nA wrapped\nline."],
     ],
 )
@@ -98,6 +99,7 @@ def test_output_words_are_those_that_cannot_be_copied():
         ("Stars In Battledress toured.", "What was toured in?"),
         ("A well-known (rare) bird - the kea.", "What is a well-known (rare) bird?"),
         ("They sang Yesterday loudly.", 'Who sang "Yesterday" in English?'),
+        ("He coined 'big bang' too.", "What is 'big bang'?"),
         ("Tesla won 5 % of 20 dollars.", "What is Tesla's $20?"),
     ],
 )
@@ -118,3 +120,10 @@ def test_only_stock_names_can_be_generated_when_names_are_off():
     examples = [([], questions + [tokenize("what does Acme do")] * 100)]
     vocabulary = build_vocabulary(VocabularyConfig(generate_names=False), examples)
     assert set(vocabulary.words[4 : vocabulary.output_size]) == {"what", "does", "acme", "do", "in"}
+
+
+def test_a_name_known_only_from_the_vector_file_keeps_its_capital():
+    forms = {"gandalf": "Gandalf", "wizards": "wizards"}
+    vocabulary = build_vocabulary(VocabularyConfig(), [([], [tokenize("x who did ?")])], forms)
+    assert rewritten(tokenize("Gandalf won."), "who did gandalf?", vocabulary) == "Who did Gandalf?"
+    assert rewritten(tokenize("Wizards won."), "who did wizards?", vocabulary) == "Who did wizards?"

@@ -34,7 +34,7 @@ _MIN_BATCH_SIZE = 8
 
 @dataclass
 class CopyConfig(FairseqDataclass, TransformerConfig, VocabularyConfig):
-    word_vectors: Optional[str] = field(  # noqa: UP045 (fairseq cannot parse `str | None`)
+    word_vectors: Optional[str] = field(
         default=None, metadata={"help": "frozen word vectors, in GloVe's text format"}
     )
 
@@ -87,7 +87,7 @@ class _TransformerModel(QuestionModel):
             clip_norm=1.0,
             keep_last_epochs=1,
             num_workers=0,  # Batches are cheap to make, and a worker would compete for the cores.
-            fp16_no_flatten_grads=not torch.cuda.is_available(),  # Flattening assumes CUDA.
+            warmup_updates=None,
         )
 
     @classmethod
@@ -98,12 +98,20 @@ class _TransformerModel(QuestionModel):
             return
         if args.bf16 and find_spec("torch_xla") is None:
             raise QGError("fairseq's --bf16 is for TPUs; use --cpu-bf16, or --fp16 on a GPU")
+        if args.memory_efficient_fp16 and args.optimizer == "fused_adamw":
+            raise QGError("--memory-efficient-fp16 needs --optimizer adam")
+        if args.cpu or not torch.cuda.is_available():
+            args.fp16_no_flatten_grads = True  # Flattening assumes CUDA.
         if not args.max_epoch and not args.max_update:
             args.max_epoch = cls.epochs
+        pairs = _count_training_pairs(args)
         if args.batch_size is None and args.max_tokens is None:
-            per_update = _count_training_pairs(args) // _MIN_UPDATES_PER_EPOCH
+            per_update = pairs // _MIN_UPDATES_PER_EPOCH
             args.batch_size = min(_BATCH_SIZE, max(_MIN_BATCH_SIZE, per_update))
             args.batch_size_valid = args.batch_size_valid or _BATCH_SIZE
+        if args.warmup_updates is None:
+            updates = args.max_update or args.max_epoch * pairs // (args.batch_size or _BATCH_SIZE)
+            args.warmup_updates = max(1, min(LinearToEndConfig.warmup_updates, updates // 4))
         if args.eval_bleu or args.best_checkpoint_metric == "bleu":
             args.eval_bleu = args.maximize_best_checkpoint_metric = True
             args.best_checkpoint_metric = "bleu"
@@ -119,7 +127,7 @@ class _TransformerModel(QuestionModel):
         vocabulary = build_vocabulary(
             _part(VocabularyConfig, cfg),
             task.pairs(task.cfg.train_subset).examples(),
-            vectors.words if vectors else (),
+            vectors.forms if vectors else None,
         )
         width = vectors.width if vectors else 0
         network = CopyTransformer(_part(TransformerConfig, cfg), vocabulary, width)

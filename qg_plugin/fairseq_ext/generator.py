@@ -1,5 +1,6 @@
 """fairseq's own search and reference scoring, over extended ids."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,9 +16,10 @@ from ..text.encoding import MAX_QUESTION_TOKENS
 from ..text.vocabulary import EOS, PAD
 from .model import QuestionModel
 
+logger = logging.getLogger(__name__)
+
 _REFUSED = {
     "constraints": "constraints are not converted to copied words",
-    "replace_unk": "questions never hold <unk>",
     "print_alignment": "alignments are not recorded",
     "match_source_len": "a question's length is not its source's",
     "prefix_size": "a reference may start with a word that the model cannot write",
@@ -33,6 +35,10 @@ def check_generation(args: Any, models: Sequence[QuestionModel]) -> None:
             raise QGError(f"--{name.replace('_', '-')} is not supported: {reason}")
     if getattr(args, "max_len_a", 0):
         raise QGError("--max-len-a is not supported: it would make a question depend on its batch")
+    if getattr(args, "max_len_b", 0) > MAX_QUESTION_TOKENS:
+        logger.warning(
+            "--max-len-b is held to %d, the longest that training sees", MAX_QUESTION_TOKENS
+        )
     if len({_id_space(model) for model in models}) > 1:
         raise QGError("an ensemble's models must have the same output vocabulary and placeholders")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, List
 
 import torch
 from fairseq.dataclass import FairseqDataclass
@@ -14,12 +14,12 @@ from omegaconf import II
 
 @dataclass
 class FusedAdamWConfig(FairseqDataclass):
-    adam_betas: list[float] = field(
+    adam_betas: List[float] = field(
         default_factory=lambda: [0.9, 0.98], metadata={"help": "betas for AdamW"}
     )
     adam_eps: float = field(default=1e-8, metadata={"help": "epsilon for AdamW"})
     weight_decay: float = field(default=0.05, metadata={"help": "decoupled weight decay"})
-    lr: list[float] = II("optimization.lr")
+    lr: List[float] = II("optimization.lr")
 
 
 @register_optimizer("fused_adamw", dataclass=FusedAdamWConfig)
@@ -50,7 +50,7 @@ REGISTRIES["optimizer"]["default"] = "fused_adamw"
 @dataclass
 class LinearToEndConfig(FairseqDataclass):
     warmup_updates: int = field(default=200, metadata={"help": "updates of linear warm-up"})
-    lr: list[float] = II("optimization.lr")
+    lr: List[float] = II("optimization.lr")
     max_epoch: int = II("optimization.max_epoch")
     max_update: int = II("optimization.max_update")
 

@@ -48,12 +48,18 @@ class QuestionGenerationConfig(TrainingOptions):
         default=MISSING, metadata={"help": "the folder that fairseq-preprocess wrote"}
     )
     train_subset: str = II("dataset.train_subset")
-    # fairseq cannot parse `str | None`.
-    path: Optional[str] = II("common_eval.path")  # noqa: UP045
-    lm_path: Optional[str] = II("generation.lm_path")  # noqa: UP045
+    path: Optional[str] = II("common_eval.path")
+    lm_path: Optional[str] = II("generation.lm_path")
     save_dir: str = II("checkpoint.save_dir")
+    checkpoint_suffix: str = II("checkpoint.checkpoint_suffix")
+    continue_once: Optional[str] = II("checkpoint.continue_once")
     restore_file: str = II("checkpoint.restore_file")
-    finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")  # noqa: UP045
+    finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")
+
+
+@one_line_errors()
+def _refuse_replace_unk(_value: str) -> None:
+    raise QGError("--replace-unk is not supported: questions never hold <unk>")
 
 
 @register_task("question_generation", dataclass=QuestionGenerationConfig)
@@ -71,6 +77,9 @@ class QuestionGenerationTask(FairseqTask):
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
         super().add_args(parser)
+        # fairseq-generate asserts on this flag before it sets up the task.
+        if replace_unk := parser._option_string_actions.get("--replace-unk"):
+            replace_unk.type = _refuse_replace_unk
         defaults = SearchSettings()
         parser.set_defaults(
             beam=defaults.beam,
@@ -94,13 +103,15 @@ class QuestionGenerationTask(FairseqTask):
 
     def _starting_checkpoint(self) -> Path | None:
         """The one that the trainer will load, by its own rules."""
-        if self.cfg.restore_file != "checkpoint_last.pt":
-            named = Path(self.cfg.restore_file)
+        cfg = self.cfg
+        if cfg.restore_file != "checkpoint_last.pt":
+            named = Path(cfg.restore_file.replace(".pt", f"{cfg.checkpoint_suffix}.pt"))
             return named if named.exists() else None
-        last = Path(self.cfg.save_dir, self.cfg.restore_file)
+        last = Path(cfg.save_dir, f"checkpoint_last{cfg.checkpoint_suffix}.pt")
         if last.exists():
             return last
-        return Path(self.cfg.finetune_from_model) if self.cfg.finetune_from_model else None
+        other = cfg.continue_once or cfg.finetune_from_model
+        return Path(other) if other else None
 
     @property
     def source_dictionary(self) -> Lexicon:
@@ -114,15 +125,16 @@ class QuestionGenerationTask(FairseqTask):
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.saved = state[TASK_STATE_KEY]
 
-    @one_line_errors()
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> QuestionModel:
-        # The trainer restores weights but not the task, and they need the words that they learned.
-        if not from_checkpoint and (start := self._starting_checkpoint()):
-            self.saved, _ = read_checkpoint(start)
-            logger.info("the vocabulary comes from %s", start)
-        model = super().build_model(cfg, from_checkpoint)
-        if not isinstance(model, QuestionModel):
-            raise QGError("--task question_generation needs one of this plugin's architectures")
+        # Not as a decorator: fairseq looks for `from_checkpoint` in this very signature.
+        with one_line_errors():
+            # The trainer restores weights but not the task, and they need the words they learned.
+            if not from_checkpoint and (start := self._starting_checkpoint()):
+                self.saved, _ = read_checkpoint(start)
+                logger.info("the vocabulary comes from %s", start)
+            model = super().build_model(cfg, from_checkpoint)
+            if not isinstance(model, QuestionModel):
+                raise QGError("--task question_generation needs one of qg-plugin's architectures")
         self.networks.append(model.network)
         return model
 

@@ -1,6 +1,8 @@
 """Reading bytes as text, and writing files whole or not at all."""
 
 import io
+import logging
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +14,8 @@ from typing import TextIO
 from charset_normalizer import from_bytes
 
 from ..errors import QGError
+
+logger = logging.getLogger(__name__)
 
 STDIN = Path("-")
 # What English text is saved in, strictest first. Left to rank every code page by how the text
@@ -29,6 +33,8 @@ def read_text(path: Path) -> str:
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
         raise QGError(f"{display_name(path)}: not a text file in UTF-8, UTF-16 or Windows-1252")
+    if match.encoding == "cp1252":  # Damaged UTF-8 ends here too.
+        logger.warning("%s: not valid UTF-8, so it was read as Windows-1252", display_name(path))
     return str(match)
 
 
@@ -39,9 +45,9 @@ def read_lines(path: Path) -> list[str]:
 
 
 def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    existing = [path for path in inputs if path.exists()]
+    read = [os.fstat(0) if path == STDIN else path.stat() for path in inputs]
     for output in outputs:
-        if output.exists() and any(map(output.samefile, existing)):
+        if output.is_file() and any(os.path.samestat(output.stat(), stat) for stat in read):
             raise QGError(f"{output}: writing it would replace an input")
 
 

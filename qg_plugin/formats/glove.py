@@ -20,7 +20,10 @@ class GloveFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.width = 0
-        self.words = list(dict.fromkeys(word for _, word, _ in self._entries()))
+        self.forms: dict[str, str] = {}
+        """Each folded word's first form in the file, in the file's order."""
+        for _, form, _ in self._entries():
+            self.forms.setdefault(fold(form), form)
 
     def _entries(self) -> Iterator[tuple[int, str, str]]:
         with open(self.path, encoding="utf-8-sig", errors="replace", newline="\n") as file:
@@ -38,7 +41,7 @@ class GloveFile:
                 found = line.count(" ")
                 word, _, numbers = line.partition(" ")
                 if found == self.width:
-                    yield number, fold(word), numbers
+                    yield number, word, numbers
                 # The rest may be keys with spaces, such as ". . .", which no token can equal.
                 elif found < self.width or _NUMBER.match(numbers):
                     raise QGError(f"{self.path}, line {number}: {found} numbers, not {self.width}")
@@ -47,8 +50,8 @@ class GloveFile:
         """One row per word, of zeros where the file has none."""
         table = np.zeros((len(word_ids), self.width), np.float32)
         wanted = dict(word_ids)
-        for number, word, numbers in self._entries():
-            if word in wanted:
+        for number, form, numbers in self._entries():
+            if (word := fold(form)) in wanted:
                 try:
                     table[wanted.pop(word)] = np.asarray_chkfinite(numbers.split(" "), np.float32)
                 except ValueError:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..errors import QGError
-from ..text.sentences import Span, covering_span, sentence_spans
+from ..text.sentences import Span, sentences_around
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -67,24 +67,40 @@ class Record:
             id=values["id"]
             if type(values.get("id")) is int
             else _text(place, values, "id") or None,
-            answerable=values.get("is_impossible") is not True,
+            answerable=not _is_unanswerable(values),
         )
 
     @cached_property
     def answer_span(self) -> Span | None:
         return _locate(self.answer, self.context, self.answer_start)
 
+    @cached_property
+    def given_sentence_span(self) -> Span | None:
+        near = self.answer_span[0] if self.answer_span else None
+        return _locate(self.sentence, self.context, near)
+
     def sentence_span(self) -> Span:
         """The given sentence, else the sentences that hold the answer, else the whole context."""
-        answer = self.answer_span
-        if self.sentence.strip():
-            sentence = _locate(self.sentence, self.context, answer[0] if answer else None)
-            if sentence is None:
-                raise QGError(f"{self.place}: the sentence is not part of the context")
-            return sentence
-        if answer:
-            return covering_span(list(sentence_spans(self.context)), answer)
+        if self.given_sentence_span:
+            return self.given_sentence_span
+        if self.answer_span:
+            return sentences_around(self.context, self.answer_span)
         return 0, len(self.context.rstrip())
+
+    def mismatch(self) -> str | None:
+        """What the record points at that its context does not hold."""
+        if self.answer.strip() and not self.answer_span:
+            return "the answer is not in the context"
+        if self.sentence.strip() and not self.given_sentence_span:
+            return "the sentence is not in the context"
+        return None
+
+
+def _is_unanswerable(values: Mapping[str, Any]) -> bool:
+    """Hugging Face's SQuAD 2.0 has no `is_impossible`, only empty lists of answers."""
+    marked = str(values.get("is_impossible")).strip().lower() in ("true", "1", "yes")
+    answers = values.get("answers")
+    return marked or (isinstance(answers, Mapping) and not answers.get("text"))
 
 
 def _first_answer(place: str, answers: Any) -> tuple[object, object]:

@@ -11,6 +11,10 @@ class TransformerConfig:
     encoder_layers: int = field(default=2, metadata={"help": "encoder layers"})
     decoder_layers: int = field(default=2, metadata={"help": "decoder layers"})
     dropout: float = field(default=0.1, metadata={"help": "dropout on inputs and residuals"})
+    frequent_words: int = field(
+        default=256,
+        metadata={"help": "words on the first level of the output softmax; 0 for a plain one"},
+    )
     surface_features: bool = field(
         default=False, metadata={"help": "embed each word's shape and last three letters"}
     )

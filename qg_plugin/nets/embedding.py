@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..text.vocabulary import UNK, Vocabulary
+from .softmax import OutputLayer
 
 # Frozen vectors are kept as bytes: unit root mean square, in steps of 1/24, up to about 5.
 _VECTOR_STEPS = 24
@@ -54,6 +55,6 @@ class WordEmbedding(nn.Module):
         vectors = F.embedding(word_ids, self.vectors).to(embedded.dtype) / _VECTOR_STEPS
         return embedded + self.projection(vectors)
 
-    def output_weight(self) -> Tensor:
-        """[V, D]"""
-        return self(torch.arange(self.output_size, device=self.vectors.device)) / self.scale
+    def output_layer(self, frequent_words: int) -> OutputLayer:
+        weight = self(torch.arange(self.output_size, device=self.vectors.device)) / self.scale
+        return OutputLayer(weight, self.output_bias, frequent_words or self.output_size)

@@ -38,6 +38,8 @@ def describe_network(network: CopyTransformer) -> dict[str, Any]:
 def _check_version(description: Mapping[str, Any]) -> None:
     if (version := description["format_version"]) > FORMAT_VERSION:
         raise QGError(f"the model has format {version}; upgrade qg-plugin to read it")
+    if (kind := description["network"]) != "transformer":
+        raise QGError(f"the model is a {kind!r}; upgrade qg-plugin to read it")
 
 
 def build_network(description: Mapping[str, Any]) -> CopyTransformer:

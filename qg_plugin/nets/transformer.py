@@ -16,6 +16,7 @@ from .embedding import WordEmbedding, sinusoids, table
 from .layers import DecoderLayer, EncoderLayer, Packing, PastKeys
 from .mixture import Prediction
 from .pointer import Gate, PointerHead, log_attention
+from .softmax import OutputLayer
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Memory:
     keys_and_values: list[tuple[Tensor, Tensor]]
     pointer_keys: Tensor | None
     gate_terms: Tensor | None
-    output_weight: Tensor
+    output: OutputLayer
 
     def select(self, sources: Tensor) -> "Memory":
         def rows(tensor: Tensor) -> Tensor:
@@ -41,7 +42,7 @@ class Memory:
             [(rows(keys), rows(values)) for keys, values in self.keys_and_values],
             None if self.pointer_keys is None else rows(self.pointer_keys),
             None if self.gate_terms is None else rows(self.gate_terms),
-            self.output_weight,
+            self.output,
         )
 
 
@@ -104,7 +105,7 @@ class CopyTransformer(nn.Module):
             [cast(DecoderLayer, layer).read_source(states) for layer in self.decoder],
             None if self.pointer_head is None else self.pointer_head.keys(states),
             None if self.gate is None else self.gate.read_source(states),
-            self.words.output_weight(),
+            self.words.output_layer(self.config.frequent_words),
         )
 
     def empty_past(self) -> list[PastKeys]:
@@ -147,9 +148,7 @@ class CopyTransformer(nn.Module):
                 queries, bias = self.pointer_head(states, is_last, was_used)
             attention = log_attention(queries, keys, is_word, bias)
             pointer = self.gate(attention, memory.gate_terms, states, inputs)
-        return Prediction(
-            states, memory.output_weight, self.words.output_bias, memory.extended_ids, pointer
-        )
+        return Prediction(states, memory.output, memory.extended_ids, pointer)
 
     def barred(self, memory: Memory) -> Tensor:
         """[B, W]: what search may never choose, as it could not be printed as a true word."""
@@ -184,5 +183,7 @@ def _check(config: TransformerConfig) -> None:
         or config.convolution_width % 2 == 0 != config.convolution_width
     ):
         raise QGError("--convolution-width must be odd, or 0 for none")
+    if config.frequent_words and config.frequent_words <= UNK:
+        raise QGError(f"--frequent-words must be over {UNK}, or 0 for a plain softmax")
     if not 0 <= config.dropout < 1:
         raise QGError("--dropout must be at least 0 and below 1")

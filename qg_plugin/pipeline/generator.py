@@ -61,10 +61,9 @@ class QuestionGenerator:
         answers = 0
         while chunk := list(islice(waiting, _TEXTS_AT_ONCE)):
             for record in chunk:
-                if record.answer_span:
-                    answers += 1
-                elif record.answer.strip():
-                    logger.warning("%s: the answer is not in the context", record.place)
+                answers += record.answer_span is not None
+                if mismatch := record.mismatch():
+                    logger.warning("%s: %s", record.place, mismatch)
             asked = [(r.place, r.context[slice(*r.sentence_span())]) for r in chunk]
             for record, draft in zip(chunk, self._draft(asked), strict=True):
                 yield _question(record, next(numbers), draft, record.context)

@@ -15,6 +15,7 @@ _ENDS_AS_STATEMENT = re.compile(r"[.!…][\"'”’)\]]*(?:\[[^\[\]]*\])*$")
 _ENDS_AS_QUESTION = re.compile(r"\?[\"'”’)\]]*$")
 # Text is seldom wrapped narrower than this, so a shorter line was ended on purpose.
 _NARROWEST_WRAP = 50
+_LOWER_CASE_IN_TITLES = frozenset("a an and as at by for from in of on or the to with".split())
 _MIN_WORDS = 4
 _MIN_CONTENT_WORDS = 2
 
@@ -45,8 +46,8 @@ def _states_something(sentence: str) -> bool:
     spelled = [word for word in content if not word.isdigit()]
     if len(words) < _MIN_WORDS or len(content) < _MIN_CONTENT_WORDS or not spelled:
         return False
-    # Without a full stop, capitals on every word make it a title.
-    return bool(_ENDS_AS_STATEMENT.search(sentence[-80:])) or any(map(str.islower, spelled))
+    is_title = not any(word.islower() and word not in _LOWER_CASE_IN_TITLES for word in words)
+    return not is_title or bool(_ENDS_AS_STATEMENT.search(sentence[-80:]))
 
 
 def askable_sentences(text: str) -> list[str]:

@@ -73,9 +73,7 @@ def _flaw(record: Record) -> str | None:
         return "empty question"
     if not record.answerable:
         return "marked as unanswerable"
-    if record.answer.strip() and not record.answer_span:
-        return "the answer is not in the context"
-    return None
+    return record.mismatch()
 
 
 # The questions of one paragraph come together and share most of these calls.

@@ -21,7 +21,7 @@ def restore(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> list[
     source_ids = source.features[:, 1].tolist()
     origins = _align(ids, source_ids)
     tokens: list[Token] = []
-    in_quotes = False
+    in_quotes = after_opener = False
     previous = ""
     for index, (word_id, origin) in enumerate(zip(ids, origins, strict=True)):
         continues = index > 0 and origin is not None and origins[index - 1] == origin - 1
@@ -34,20 +34,27 @@ def restore(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> list[
             text = _source_form(
                 vocabulary, source.tokens, origin, continues or continued, continued
             )
+        opens = word in _JOINS_NEXT
         if word == '"':
             text = word  # The source's curly quote may face the wrong way here.
-            spaced = not in_quotes
-            in_quotes = not in_quotes
+            spaced = opens = in_quotes = not in_quotes
+        elif (
+            word == "'" and continued and origin is not None and _opens_quote(source.tokens, origin)
+        ):
+            spaced = opens = True
         elif continues and origin is not None and previous != '"':
             spaced = source.tokens[origin].gap != ""
         else:
-            after_opener = previous in _JOINS_NEXT or (previous == '"' and in_quotes)
             spaced = not after_opener and word not in _JOINS_PREVIOUS
         if index == 0:
             text = text[0].upper() + text[1:] if text.islower() else text
         tokens.append(Token(text, " " if spaced and index else ""))
-        previous = word
+        previous, after_opener = word, opens
     return tokens
+
+
+def _opens_quote(tokens: Sequence[Token], position: int) -> bool:
+    return (position == 0 or tokens[position].gap != "") and tokens[position + 1].gap == ""
 
 
 def _align(ids: Sequence[int], source_ids: Sequence[int]) -> list[int | None]:

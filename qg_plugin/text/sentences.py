@@ -1,7 +1,9 @@
 """Sentence and paragraph boundaries, by rule, so that no trained pipeline is needed."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from .tokens import tokenize
@@ -25,12 +27,12 @@ _STARTERS = frozenset(
 )
 
 
-def _ends_sentence(ending: str, following: str) -> bool:
+def _ends_sentence(ending: str, following: str, has_capitals: bool) -> bool:
     word = _FOOTNOTES.sub("", ending).split()[-1].rstrip(_CLOSERS)
     following = following.lstrip(_OPENERS)
     if not word.endswith((".", "!", "?", "…")) or not following[:1].isalnum():
         return False
-    if following[0].islower():
+    if has_capitals and following[0].islower():
         return False
     if not word.endswith("."):
         return True
@@ -42,10 +44,11 @@ def _ends_sentence(ending: str, following: str) -> bool:
 def sentence_spans(text: str) -> Iterator[Span]:
     """Spans that cover all but the white space between sentences. A blank line ends a sentence."""
     start = len(text) - len(text.lstrip())
+    has_capitals = not text.islower()
     for gap in _POSSIBLE_END.finditer(text, start, len(text.rstrip())):
         ending = text[max(start, gap.start() - _LOOK_AROUND) : gap.start()]
         following = text[gap.end() : gap.end() + _LOOK_AROUND].split()[0]
-        if gap[0].count("\n") > 1 or _ends_sentence(ending, following):
+        if gap[0].count("\n") > 1 or _ends_sentence(ending, following, has_capitals):
             yield start, gap.start()
             start = gap.end()
     end = len(text.rstrip())
@@ -59,7 +62,14 @@ def split_sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *ends])]
 
 
-def covering_span(spans: list[Span], inner: Span) -> Span:
-    """From the first to the last of the spans that overlap `inner`."""
-    overlapping = [span for span in spans if span[0] < inner[1] and inner[0] < span[1]]
-    return overlapping[0][0], overlapping[-1][1]
+@lru_cache(maxsize=4)  # The questions of one context come together.
+def _all_spans(text: str) -> list[Span]:
+    return list(sentence_spans(text))
+
+
+def sentences_around(text: str, inner: Span) -> Span:
+    """From the first to the last sentence that overlaps `inner`."""
+    spans = _all_spans(text)
+    first = bisect_right(spans, inner[0], key=lambda span: span[1])
+    last = bisect_left(spans, inner[1], key=lambda span: span[0]) - 1
+    return spans[first][0], spans[last][1]

@@ -1,12 +1,12 @@
 """A model's words, and how they are chosen from the training pairs."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 
-from .keys import fold, is_placeholder, keys, placeholders
+from .keys import fold, is_function_word, is_placeholder, keys, placeholders
 from .tokens import Token
 
 # The same ids as in a fairseq dictionary. In capitals, so that no folded word equals one.
@@ -74,19 +74,27 @@ class Vocabulary:
 def build_vocabulary(
     config: VocabularyConfig,
     examples: Iterable[tuple[Sequence[Token], Iterable[Sequence[Token]]]],
-    vector_words: Sequence[str] = (),
+    vector_forms: Mapping[str, str] | None = None,
 ) -> Vocabulary:
-    """From each distinct source with its questions. `vector_words` come most frequent first."""
+    """From each distinct source with its questions.
+
+    `vector_forms` maps the words that have a vector, most frequent first, to their usual form.
+    """
+    vector_forms = vector_forms or {}
     overall: Counter[str] = Counter()
     generated: Counter[str] = Counter()
     forms: Counter[str] = Counter()
     tags: set[str] = set()
+    openers: set[str] = set()
     question_count = 0
     for source, questions in examples:
         mapping = placeholders(source) if config.placeholders else {}
         source_keys = keys(source, mapping)
         overall.update(source_keys)
         forms.update([token.text for token in source[1:]])
+        openers.update(
+            [token.text for token in source[:1] if not is_function_word(fold(token.text))]
+        )
         tags.update([token.tag for token in source])
         # What the pointer can supply needs no place in the output layer. As in the paper,
         # placeholders can always be generated too.
@@ -98,7 +106,9 @@ def build_vocabulary(
             generated.update([key for key in question_keys if key not in copyable])
             forms.update([token.text for token in question[1:]])
 
+    # A capital that opens a sentence counts only for a word that was never seen elsewhere.
     usual = {fold(form): form for form in reversed(_ranked(forms))}
+    usual = {**{fold(form): form for form in sorted(openers)}, **vector_forms, **usual}
     if not config.generate_names:
         for word, form in usual.items():
             is_name = form != form.lower() or any(map(str.isdigit, form))
@@ -116,9 +126,8 @@ def build_vocabulary(
     output_size = fill(config.output_vocab_size, _ranked(generated))
     # A word seen once stays unknown, so that the unknown word's embedding is trained.
     learned_size = fill(config.source_vocab_size, _ranked(overall, min_count=2))
-    has_vector = set(vector_words).__contains__
-    frequent = filter(has_vector, _ranked(overall, _MIN_COUNT_FOR_VECTOR))
-    fill(config.vector_vocab_size, chain(frequent, vector_words))
+    frequent = (word for word in _ranked(overall, _MIN_COUNT_FOR_VECTOR) if word in vector_forms)
+    fill(config.vector_vocab_size, chain(frequent, vector_forms))
 
     spellings = {word: usual[word] for word in words if usual.get(word, word) != word}
     return Vocabulary(

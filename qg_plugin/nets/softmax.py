@@ -1,0 +1,83 @@
+"""The generator's distribution over the output words, as a softmax in two levels.
+
+The first level has the most frequent words and one class for all the rest, which the second level
+divides up. Most targets are frequent words, so training seldom runs the wide second level.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..text.vocabulary import BOS, EOS
+
+# No question holds BOS, so its column is free to stand for the second level.
+_RARE = BOS
+
+
+@dataclass(frozen=True)
+class OutputLayer:
+    weight: Tensor
+    """[V, D]"""
+    bias: Tensor
+    frequent: int
+    """The words on the first level. With all V there, this is a plain softmax."""
+
+    def log_probs(self, states: Tensor) -> Tensor:
+        """[..., V], in fp32."""
+        logits = F.linear(states, self.weight, self.bias)
+        first = logits[..., : self.frequent].log_softmax(dim=-1, dtype=torch.float32)
+        if self.frequent >= len(self.bias):
+            return first
+        second = logits[..., self.frequent :].log_softmax(dim=-1, dtype=torch.float32)
+        log_probs = torch.cat([first, second + first[..., _RARE, None]], dim=-1)
+        log_probs[..., _RARE] = -torch.inf
+        return log_probs
+
+    def score(self, states: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        """The log probability of one word for each of [N, D] states, and a sum for smoothing.
+
+        That sum is of the cross entropy with a uniform choice, on each level that a word uses.
+        """
+        is_rare = words >= self.frequent
+        weights, biases = (part.tensor_split([self.frequent]) for part in (self.weight, self.bias))
+        classes = words.masked_fill(is_rare, _RARE)
+        log_probs, smoothing = _score_level(states, weights[0], biases[0], classes, skip=EOS)
+        if self.frequent >= len(self.bias):
+            return log_probs, smoothing
+        rows = is_rare.nonzero().squeeze(1)
+        within, more_smoothing = _score_level(
+            states.index_select(0, rows), weights[1], biases[1], words[rows] - self.frequent, skip=0
+        )
+        return log_probs.index_add(0, rows, within), smoothing + more_smoothing
+
+
+def _score_level(
+    states: Tensor, weight: Tensor, bias: Tensor, classes: Tensor, skip: int
+) -> tuple[Tensor, Tensor]:
+    """The uniform choice leaves out the first `skip` classes, which are not words."""
+    log_probs, normalisers = _PickLogProbs.apply(F.linear(states, weight, bias), classes)
+    with torch.autocast(states.device.type, enabled=False):
+        # A mean of logits is the logit of the mean weight, so it needs no pass over them all.
+        mean_logits = states.float() @ weight[skip:].float().mean(dim=0)
+    return log_probs, (normalisers - mean_logits - bias[skip:].float().mean()).sum()
+
+
+class _PickLogProbs(torch.autograd.Function):
+    """Each row's log probability of one word, and its normaliser, in half autograd's passes."""
+
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        log_probs = logits.log_softmax(dim=1, dtype=torch.float32)
+        ctx.save_for_backward(log_probs, words)
+        picked = log_probs.gather(1, words[:, None]).squeeze(1)
+        return picked, logits.gather(1, words[:, None]).squeeze(1) - picked
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, None]:
+        log_probs, words = ctx.saved_tensors
+        of_picked, of_normaliser = (grad[:, None] for grad in grads)
+        of_logits = log_probs.exp().mul_(of_normaliser - of_picked)
+        return of_logits.scatter_add_(1, words[:, None], of_picked), None
