@@ -38,7 +38,7 @@ dataset:
 optimization:
   lr: [0.002]
   clip_norm: 1.0
-  max_epoch: 8
+  max_epoch: 5
 
 optimizer:
   _name: fused_adamw

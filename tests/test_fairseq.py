@@ -84,7 +84,7 @@ def test_diverse_beam_search_works(toy, trained):
 def test_an_ensemble_gives_an_n_best_list_and_scores_references(toy, trained):
     last = trained(LITE).with_name("checkpoint_last.pt")
     command = f"fairseq-generate bin {TASK} --path {trained(LITE)}:{last}"
-    searched = run(f"{command} --nbest 2", toy).stdout
+    searched = run(f"{command} --nbest 2 --question-mark-penalty 0", toy).stdout
     best = printed(searched, "D")[::2]
     assert right(best) >= 38
     assert set(best).isdisjoint(printed(searched, "D")[1::2])

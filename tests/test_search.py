@@ -22,6 +22,7 @@ def stock_search(network, sources, settings):
         beam_size=settings.beam,
         len_penalty=settings.length_penalty,
         no_repeat_ngram_size=settings.no_repeat_ngram,
+        question_mark_penalty=settings.question_mark_penalty,
         min_len=settings.min_length,
         max_len_b=settings.max_length,
     )

@@ -63,7 +63,7 @@ def _part(kind: type[Config], cfg: CopyConfig) -> Config:
 
 
 class _TransformerModel(QuestionModel):
-    epochs: ClassVar[int] = 8
+    epochs: ClassVar[int] = 5
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:

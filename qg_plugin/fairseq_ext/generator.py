@@ -62,12 +62,16 @@ def _mean_log_probs(by_model: list[Tensor]) -> Tensor:
 class _Steppers(EnsembleModel):
     """Offers the networks to fairseq's search, which sees each beam as a source of its own."""
 
+    def __init__(self, models: Sequence[QuestionModel], question_mark_penalty: float) -> None:
+        super().__init__(models)
+        self.penalty = question_mark_penalty
+
     def max_decoder_positions(self) -> int:
         return MAX_QUESTION_TOKENS + 1
 
     def forward_encoder(self, net_input: dict[str, Any]) -> list[NetworkStepper]:
         return [
-            NetworkStepper(model.network, sources)
+            NetworkStepper(model.network, sources, self.penalty)
             for model, sources in zip(self.models, net_input["sources"], strict=True)
         ]
 
@@ -95,9 +99,10 @@ class CopySequenceGenerator(SequenceGenerator):
         models: Sequence[QuestionModel],
         lexicon: Any,
         no_repeat_ngram_size: int,
+        question_mark_penalty: float,
         **options: Any,
     ) -> None:
-        super().__init__(_Steppers(models), lexicon, **options)
+        super().__init__(_Steppers(models, question_mark_penalty), lexicon, **options)
         # The stock class holds the beam below the dictionary's size, which here is no limit.
         self.beam_size = options["beam_size"]
         self.ngram = no_repeat_ngram_size

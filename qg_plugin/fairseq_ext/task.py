@@ -47,6 +47,10 @@ class QuestionGenerationConfig(TrainingOptions):
     data: str = field(
         default=MISSING, metadata={"help": "the folder that fairseq-preprocess wrote"}
     )
+    question_mark_penalty: float = field(
+        default=SearchSettings.question_mark_penalty,
+        metadata={"help": "taken off the log probability of '?'; more gives longer questions"},
+    )
     train_subset: str = II("dataset.train_subset")
     path: Optional[str] = II("common_eval.path")
     lm_path: Optional[str] = II("generation.lm_path")
@@ -195,7 +199,10 @@ class QuestionGenerationTask(FairseqTask):
             if not self.datasets:
                 raise QGError("--score-reference needs references: use fairseq-generate")
             return ReferenceScorer()
-        return super().build_generator(models, args, seq_gen_cls=CopySequenceGenerator)
+        # Sampling does not share search's taste for short questions.
+        penalty = 0 if getattr(args, "sampling", False) else self.cfg.question_mark_penalty
+        options = {"question_mark_penalty": penalty}
+        return super().build_generator(models, args, CopySequenceGenerator, options)
 
     @one_line_errors()
     def get_interactive_tokens_and_lengths(

@@ -11,6 +11,7 @@ from ..nets.transformer import CopyTransformer
 from ..text.encoding import Source
 from ..text.restore import restore
 from ..text.tokens import join_line
+from ..text.vocabulary import UNK
 from .beam import Hypothesis, beam_search
 from .settings import SearchSettings
 
@@ -25,8 +26,12 @@ class Draft(NamedTuple):
 
 
 class NetworkStepper:
-    def __init__(self, network: CopyTransformer, sources: Tensor) -> None:
+    def __init__(
+        self, network: CopyTransformer, sources: Tensor, question_mark_penalty: float
+    ) -> None:
         self.network = network
+        self.penalty = question_mark_penalty
+        self.question_mark = network.vocabulary.word_ids.get("?", UNK)
         self.memory = network.encode(sources)
         self.barred = network.barred(self.memory)
         self.past = network.empty_past()
@@ -35,6 +40,8 @@ class NetworkStepper:
         log_probs = self.network.decode(prefixes, self.memory, self.past).log_probs()
         if temperature != 1:
             log_probs = (log_probs / temperature).log_softmax(dim=-1)
+        if self.question_mark < self.network.vocabulary.output_size:
+            log_probs[..., self.question_mark] -= self.penalty
         return log_probs.masked_fill_(self.barred[:, None], -torch.inf)
 
     def reorder(self, rows: Tensor, sources: Tensor | None) -> None:
@@ -49,7 +56,8 @@ def search_batch(
     network: CopyTransformer, sources: Sequence[Source], settings: SearchSettings
 ) -> list[list[Hypothesis]]:
     device = network.positions.device
-    stepper = NetworkStepper(network, pad_sources([s.features for s in sources]).to(device))
+    padded = pad_sources([source.features for source in sources]).to(device)
+    stepper = NetworkStepper(network, padded, settings.question_mark_penalty)
     return beam_search(stepper, len(sources), settings, device)
 
 

@@ -10,8 +10,11 @@ MAX_BEAM = 100
 @dataclass(frozen=True)
 class SearchSettings:
     beam: int = 5
-    length_penalty: float = 1.4
+    length_penalty: float = 1.0
     """A finished question's log probability is divided by its length to this power."""
+    question_mark_penalty: float = 1.5
+    """Taken off the log probability of "?". Search otherwise ends questions before they say what
+    they are about; a length penalty does little, as it only ranks those that have ended."""
     no_repeat_ngram: int = 2
     min_length: int = 1
     max_length: int = 40
