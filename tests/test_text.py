@@ -100,12 +100,23 @@ def test_output_words_are_those_that_cannot_be_copied():
         ("A well-known (rare) bird - the kea.", "What is a well-known (rare) bird?"),
         ("They sang Yesterday loudly.", 'Who sang "Yesterday" in English?'),
         ("He coined 'big bang' too.", "What is 'big bang'?"),
+        ('Leo-Light sang "Light" there.', "Who is Leo-Light?"),
+        ('They sang "Light" there.', 'Who sang "Light"?'),
+        ("It was in The Times of 1900.", "What was in the city?"),
         ("Tesla won 5 % of 20 dollars.", "What is Tesla's $20?"),
     ],
 )
 def test_case_and_spacing_are_restored(source, question):
     spaced = " ".join(token.text.lower() for token in tokenize(question))
     assert rewritten(tokenize(source), spaced, vocabulary_of()) == question
+
+
+def test_a_quote_with_no_partner_is_left_out():
+    source = tokenize('They sang "Big Bang" there.')
+    assert (
+        rewritten(source, 'who sang big bang " there ?', vocabulary_of())
+        == "Who sang Big Bang there?"
+    )
 
 
 @given(st.lists(st.text("bqxzQXZé19", min_size=1).map("Zq".__add__), min_size=1), st.data())

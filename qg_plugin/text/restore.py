@@ -10,7 +10,7 @@ from .vocabulary import EOS, Vocabulary
 
 _JOINS_PREVIOUS = frozenset("? ! . , ; : ) ] } % ' 's 'd 'll 'm 're 've n't - / – … ... °".split())
 _JOINS_NEXT = frozenset("( [ { $ £ € ¥ # - / – °".split())
-_BEFORE_A_SENTENCE = frozenset('. ! ? " ] • * -'.split())
+_SENTENCE_ENDS = frozenset(". ! ? …".split())
 
 
 def restore(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> list[Token]:
@@ -20,41 +20,42 @@ def restore(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> list[
     ids = ids[: ids.index(EOS)] if EOS in ids else ids
     source_ids = source.features[:, 1].tolist()
     origins = _align(ids, source_ids)
+    quote = source.extended_ids.get('"', vocabulary.word_ids.get('"', -1))
+    stray_quotes = ids.count(quote) % 2 > source_ids.count(quote) % 2
     tokens: list[Token] = []
-    in_quotes = after_opener = False
-    previous = ""
+    in_quotes = False
+    after_opener = True
     for index, (word_id, origin) in enumerate(zip(ids, origins, strict=True)):
-        continues = index > 0 and origin is not None and origins[index - 1] == origin - 1
+        if word_id == quote:
+            # The source's curly quote may face the wrong way here, so it becomes a straight one.
+            in_quotes = not in_quotes
+            gap = " " if in_quotes and not after_opener else ""
+            tokens.append(Token("", "") if stray_quotes else Token('"', gap))
+            after_opener = after_opener if stray_quotes else in_quotes
+            continue
+        continues = origin is not None and index > 0 and origins[index - 1] == origin - 1
         continued = origin is not None and origins[index + 1 : index + 2] == [origin + 1]
         if origin is None:
-            word = vocabulary.words[word_id]
-            text = vocabulary.spellings.get(word, word)
+            text = vocabulary.spellings.get(vocabulary.words[word_id], vocabulary.words[word_id])
         else:
-            word = fold(source.tokens[origin].text)
-            text = _source_form(
-                vocabulary, source.tokens, origin, continues or continued, continued
-            )
+            text = _source_form(vocabulary, source.tokens, origin, continues, continued)
+        word = fold(text)
+        spaced = not after_opener and word not in _JOINS_PREVIOUS
         opens = word in _JOINS_NEXT
-        if word == '"':
-            text = word  # The source's curly quote may face the wrong way here.
-            spaced = opens = in_quotes = not in_quotes
-        elif (
-            word == "'" and continued and origin is not None and _opens_quote(source.tokens, origin)
-        ):
-            spaced = opens = True
-        elif continues and origin is not None and previous != '"':
+        if origin is not None and continued and _opens_single_quote(source.tokens, origin):
+            spaced, opens = not after_opener, True
+        elif origin is not None and continues and ids[index - 1] != quote:
             spaced = source.tokens[origin].gap != ""
-        else:
-            spaced = not after_opener and word not in _JOINS_PREVIOUS
-        if index == 0:
-            text = text[0].upper() + text[1:] if text.islower() else text
-        tokens.append(Token(text, " " if spaced and index else ""))
-        previous, after_opener = word, opens
+        if index == 0 and text.islower():
+            text = text[0].upper() + text[1:]
+        tokens.append(Token(text, " " if spaced else ""))
+        after_opener = opens
     return tokens
 
 
-def _opens_quote(tokens: Sequence[Token], position: int) -> bool:
-    return (position == 0 or tokens[position].gap != "") and tokens[position + 1].gap == ""
+def _opens_single_quote(tokens: Sequence[Token], position: int) -> bool:
+    spaced = position == 0 or tokens[position].gap != ""
+    return fold(tokens[position].text) == "'" and spaced and tokens[position + 1].gap == ""
 
 
 def _align(ids: Sequence[int], source_ids: Sequence[int]) -> list[int | None]:
@@ -77,17 +78,27 @@ def _align(ids: Sequence[int], source_ids: Sequence[int]) -> list[int | None]:
 
 
 def _source_form(
-    vocabulary: Vocabulary, tokens: Sequence[Token], position: int, in_run: bool, continued: bool
+    vocabulary: Vocabulary, tokens: Sequence[Token], position: int, continues: bool, continued: bool
 ) -> str:
-    """The source's spelling, less a capital that it owes only to its place there."""
+    """The source's spelling, less a capital that it owes only to its place there.
+
+    `continues` and `continued` say that the question has the word before and the word after too.
+    """
     text = tokens[position].text
     word = fold(text)
     if not (text[0].isupper() and text[1:] == text[1:].lower()) or word in vocabulary.spellings:
         return text
-    if position == 0 or fold(tokens[position - 1].text) in _BEFORE_A_SENTENCE:
-        if is_function_word(word):
-            return text.lower()
+    if _starts_sentence(tokens, position):
         starts_name = continued and tokens[position + 1].text[0].isupper()
         known = word in vocabulary.word_ids or any(token.text == word for token in tokens)
-        return text.lower() if known and not starts_name else text
-    return text.lower() if is_function_word(word) and not in_run else text
+        return text.lower() if is_function_word(word) or (known and not starts_name) else text
+    in_name = continued or (continues and tokens[position - 1].text[0].isupper())
+    return text.lower() if is_function_word(word) and not in_name else text
+
+
+def _starts_sentence(tokens: Sequence[Token], position: int) -> bool:
+    """Quotes, brackets and bullets may stand before a sentence's first word."""
+    for token in reversed(tokens[:position]):
+        if token.text in _SENTENCE_ENDS or any(map(str.isalnum, token.text)):
+            return token.text in _SENTENCE_ENDS
+    return True
