@@ -1,7 +1,8 @@
 """Questions per second of `fairseq-train`: our architectures against fairseq's `transformer`.
 
-Each trains for one epoch on the same pairs, at the same size, batch size, dropout and label
-smoothing. Start-up and the first update are left out.
+All train on the same pairs, at the same size, batch size, dropout and label smoothing, one after
+the other. They draw their batches from the whole training set, as a smaller one would pad them
+more. Start-up and the first updates are left out.
 """
 
 import argparse
@@ -10,7 +11,6 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -18,10 +18,10 @@ from time import perf_counter
 import qg_plugin
 from qg_plugin.fairseq_ext.dataset import Pairs
 from qg_plugin.fairseq_ext.lexicon import Lexicon
-from qg_plugin.formats import prepared
 from qg_plugin.text.keys import keys
 from qg_plugin.text.vocabulary import VocabularyConfig
 
+WARM_UP_UPDATES = 20
 STOCK = """--arch transformer --share-all-embeddings --dropout 0.1
     --encoder-layers 2 --encoder-embed-dim 256 --encoder-ffn-embed-dim 512
     --encoder-attention-heads 2 --encoder-normalize-before
@@ -32,53 +32,37 @@ STOCK = """--arch transformer --share-all-embeddings --dropout 0.1
     --clip-norm 1 --weight-decay 0.05"""
 
 
-def binarise(folder: Path, pairs: list[tuple[list[str], list[str]]], words: list[str]) -> Path:
-    folder.mkdir()
-    for side, lines in zip(("src", "tgt"), zip(*pairs, strict=True), strict=True):
-        (folder / f"train.{side}").write_text(
-            "".join(" ".join(line) + "\n" for line in lines), "utf-8"
-        )
-    (folder / "dict.txt").write_text("".join(f"{word} 1\n" for word in words), "utf-8")
-    # fairseq-train loads a validation split even when told not to validate.
-    command = "fairseq-preprocess -s src -t tgt --trainpref train --validpref train"
-    command += " --srcdict dict.txt --joined-dictionary --destdir bin"
+def write_word_level(data: Path, folder: Path, size: int) -> Path:
+    """The same sentences and questions as plain lower-cased words, binarised for stock fairseq."""
+    counts: Counter[str] = Counter()
+    with (
+        open(folder / "train.src", "w", encoding="utf-8") as sources,
+        open(folder / "train.tgt", "w", encoding="utf-8") as targets,
+    ):
+        for sentence, questions in Pairs(data, "train", Lexicon()).examples():
+            for question in questions:
+                for file, tokens in ((sources, sentence), (targets, question)):
+                    words = keys(tokens[: VocabularyConfig.max_source_tokens], {})
+                    counts.update(words)
+                    file.write(" ".join(words) + "\n")
+    entries = "".join(f"{word} {count}\n" for word, count in counts.most_common(size - 4))
+    (folder / "dict.txt").write_text(entries, encoding="utf-8")
+    command = "fairseq-preprocess -s src -t tgt --trainpref train --srcdict dict.txt"
+    command += " --joined-dictionary --destdir bin"
     subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    # fairseq-train loads a validation split even when told not to validate.
+    for path in list((folder / "bin").glob("train.*")):
+        path.with_name(path.name.replace("train", "valid")).symlink_to(path)
     return folder / "bin"
 
 
-def write_data(data: Path, folder: Path, every: int, word_count: int) -> tuple[Path, Path]:
-    """A sample of sentences with all their questions: as prepared, and as lower-cased words."""
-    lexicon = Lexicon()
-    examples = list(Pairs(data, "train", lexicon).examples())
-    counts = Counter(
-        word
-        for sentence, questions in examples
-        for question in questions
-        for word in keys(sentence + question, {})
-    )
-    annotated, plain = [], []
-    for sentence, questions in islice(examples, 0, None, every):
-        sentence = sentence[: VocabularyConfig.max_source_tokens]
-        symbols = prepared.paragraph_to_symbols(
-            prepared.Paragraph(sentence, (0, len(sentence)), None)
-        )
-        annotated += [(symbols, list(map(prepared.to_symbol, question))) for question in questions]
-        plain += [(keys(sentence, {}), keys(question, {})) for question in questions]
-    frequent = [word for word, _ in counts.most_common(word_count - lexicon.nspecial)]
-    print(f"{len(plain)} pairs")
-    return (
-        binarise(folder / "annotated", annotated, lexicon.symbols[lexicon.nspecial :]),
-        binarise(folder / "plain", plain, frequent),
-    )
-
-
-def measure(data: Path, flags: list[str]) -> tuple[float, float]:
+def measure(data: Path, flags: list[str], updates: int, folder: Path) -> tuple[float, float]:
     """Questions per second, and peak memory in GB."""
-    shared = """--batch-size 128 --max-epoch 1 --no-save --cpu
+    shared = f"""--batch-size 128 --max-update {WARM_UP_UPDATES + updates} --no-save --cpu
         --disable-validation --log-format json --log-interval 1"""
     command = ["fairseq-train", str(data), *flags, *shared.split()]
     process = subprocess.Popen(
-        command, cwd=data, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
     assert process.stdout is not None
     lines, steps = [], []
@@ -89,28 +73,31 @@ def measure(data: Path, flags: list[str]) -> tuple[float, float]:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit("".join(lines[-20:]))
-    seconds = steps[-1][0] - steps[0][0]
-    return sum(size for _, size in steps[1:]) / seconds, usage.ru_maxrss / 1e6
+    seconds = steps[-1][0] - steps[WARM_UP_UPDATES - 1][0]
+    return sum(size for _, size in steps[WARM_UP_UPDATES:]) / seconds, usage.ru_maxrss / 1e6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that fairseq-preprocess wrote")
-    parser.add_argument("--every", type=int, default=4, help="use one sentence in this many (4)")
-    parser.add_argument("--words", type=int, default=21_800, help="the stock vocabulary (21,800)")
+    parser.add_argument("--updates", type=int, default=200, help="(default: %(default)s)")
+    parser.add_argument("--words", type=int, default=21_800, help="(default: %(default)s)")
     args = parser.parse_args()
-    plugin = ["--user-dir", qg_plugin.__path__[0]]
+    data, plugin = args.data.resolve(), ["--user-dir", qg_plugin.__path__[0]]
     with TemporaryDirectory() as scratch:
-        annotated, plain = write_data(args.data, Path(scratch), args.every, args.words)
+        folder = Path(scratch)
         runs = {
-            f"transformer, {args.words} words": (plain, STOCK.split()),
-            "transformer_copy_qg": (annotated, [*plugin, "--arch", "transformer_copy_qg"]),
-            "transformer_lite_qg": (annotated, [*plugin, "--arch", "transformer_lite_qg"]),
+            f"transformer, {args.words} words": (
+                write_word_level(data, folder, args.words),
+                STOCK.split(),
+            ),
+            "transformer_copy_qg": (data, [*plugin, "--arch", "transformer_copy_qg"]),
+            "transformer_lite_qg": (data, [*plugin, "--arch", "transformer_lite_qg"]),
         }
         print(f"{'':28}{'questions/s':>12}{'ratio':>8}{'peak GB':>9}")
         baseline = None
         for name, (binarised, flags) in runs.items():
-            rate, memory = measure(binarised, flags)
+            rate, memory = measure(binarised, flags, args.updates, folder)
             baseline = baseline or rate
             print(f"{name:28}{rate:12.0f}{rate / baseline:8.2f}{memory:9.2f}", flush=True)
 

@@ -95,7 +95,8 @@ def test_a_folder_is_its_documents_and_shortfalls_are_reported(qg, tmp_path):
 
 def test_only_statements_are_asked_about():
     text = (
-        "How Plants Make Their Food\nPlants turn light into sugar in their leaves, and store it in\n"
+        "How Plants Make Their Food\n"
+        "Plants turn light into sugar in their leaves, and store it in\n"
         "their roots. Why does this matter to farmers? See below.\n\n## Some facts about leaves\n"
         "- leaves hold green chlorophyll\n2. Kew is in London\n\n"
         "12 34 56 78\n"
