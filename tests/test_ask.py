@@ -163,5 +163,6 @@ def test_the_bundled_model_keeps_its_quality_on_dev(real_data, generator):
     )
     questions = [one.question for one in generator.ask_each(cased)]
     scores = score(sources, references, questions)
+    assert sum(not question.endswith("?") for question in questions) <= 5
     assert scores.bleu4 > 16.5
     assert [generator.ask_each([line])[0].question for line in cased[::100]] == questions[::100]

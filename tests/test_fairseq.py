@@ -1,6 +1,7 @@
 """The plugin, through fairseq's real commands."""
 
 import json
+import math
 import re
 import subprocess
 import time
@@ -22,6 +23,7 @@ from helpers import (
 )
 
 from qg_plugin import QuestionGenerator
+from qg_plugin.search.settings import SearchSettings
 
 PAPER, LITE = ARCHITECTURES = ["transformer_copy_qg", "transformer_lite_qg"]
 HELD_OUT = toy_pairs(40, seed=2)
@@ -84,7 +86,7 @@ def test_diverse_beam_search_works(toy, trained):
 def test_an_ensemble_gives_an_n_best_list_and_scores_references(toy, trained):
     last = trained(LITE).with_name("checkpoint_last.pt")
     command = f"fairseq-generate bin {TASK} --path {trained(LITE)}:{last}"
-    searched = run(f"{command} --nbest 2 --question-mark-penalty 0", toy).stdout
+    searched = run(f"{command} --nbest 2", toy).stdout
     best = printed(searched, "D")[::2]
     assert right(best) >= 38
     assert set(best).isdisjoint(printed(searched, "D")[1::2])
@@ -94,8 +96,9 @@ def test_an_ensemble_gives_an_n_best_list_and_scores_references(toy, trained):
         REFERENCES, best, printed(searched, "P")[::2], printed(scored, "P"), strict=True
     ):
         if question == reference:
-            expected = pytest.approx(list(map(float, by_search.split())), abs=1e-3)
-            assert list(map(float, by_scorer.split())) == expected
+            expected = list(map(float, by_search.split()))
+            expected[-2] += SearchSettings.question_mark_penalty / math.log(2)
+            assert list(map(float, by_scorer.split())) == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(toy):

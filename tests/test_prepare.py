@@ -177,3 +177,14 @@ def test_a_missing_file_gets_one_line(qg_error):
 def test_an_answer_is_found_near_its_offset_and_as_a_whole_word(answer, start, found):
     record = Record("", "Starts the art,  modern art.", answer=answer, answer_start=start)
     assert record.answer_span[0] == found
+
+
+def test_nan_from_a_data_frame_is_an_empty_field(tmp_path):
+    row = {
+        "context": "A nan.",
+        "question": "B?",
+        "answer": float("nan"),
+        "answer_start": float("nan"),
+    }
+    (record,) = read_pairs(write_jsonl(tmp_path / "a.jsonl", [row]))
+    assert (record.answer, record.answer_start) == ("", None)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from math import isnan
 from typing import Any
 
 from ..errors import QGError
@@ -50,7 +51,11 @@ class Record:
         """Checks one JSON object or table row. Field names may be in any letter case."""
         if not isinstance(fields, Mapping):
             raise QGError(f"{place}: expected an object with {' and '.join(required)}")
-        values = {name.strip().lower(): value for name, value in fields.items()}
+        values = {
+            # Data frames write an empty cell as NaN.
+            name.strip().lower(): None if isinstance(value, float) and isnan(value) else value
+            for name, value in fields.items()
+        }
         for name in required:
             if name not in values:
                 raise QGError(f'{place}: no "{name}" field')

@@ -11,7 +11,7 @@ from ..nets.transformer import CopyTransformer
 from ..text.encoding import Source
 from ..text.restore import restore
 from ..text.tokens import join_line
-from ..text.vocabulary import UNK
+from ..text.vocabulary import EOS, UNK
 from .beam import Hypothesis, beam_search
 from .settings import SearchSettings
 
@@ -42,6 +42,8 @@ class NetworkStepper:
             log_probs = (log_probs / temperature).log_softmax(dim=-1)
         if self.question_mark < self.network.vocabulary.output_size:
             log_probs[..., self.question_mark] -= self.penalty
+            # Leaving the mark off must not be a cheaper way to end.
+            log_probs[..., EOS] -= self.penalty * (prefixes[..., -1] != self.question_mark)
         return log_probs.masked_fill_(self.barred[:, None], -torch.inf)
 
     def reorder(self, rows: Tensor, sources: Tensor | None) -> None:
