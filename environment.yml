@@ -9,13 +9,20 @@ dependencies:
   - spacy=3.8
   - spacy-model-en_core_web_sm=3.8
   - click
+  - h5py
+  - matplotlib-base
+  - scipy
+  - sentencepiece
   - pip
   - pip:
       - charset-normalizer>=3.4
+      - python-calamine>=0.3
       - rouge-score>=0.1.2
       - safetensors>=0.4
+      - transformers==5.*
       - build==1.*
       - hypothesis==6.*
       - mypy==2.5.*
+      - openpyxl==3.*
       - pytest==9.*
       - ruff==0.17.*

@@ -23,9 +23,15 @@ setup(
         "rouge-score>=0.1.2",
         "sacrebleu>=2.4",
         "safetensors>=0.4",
+        "scipy",
         "spacy>=3.8,<3.9",
         "torch>=2.6",  # Before 2.6, weights_only=True could still run code.
         "tqdm",
     ],
+    extras_require={
+        "contextual": ["h5py", "transformers>=4.56"],
+        "subwords": ["sentencepiece"],
+        "workbooks": ["python-calamine>=0.3"],
+    },
     entry_points={"console_scripts": ["qg = qg_plugin.cli.main:main"]},
 )

@@ -9,11 +9,12 @@ import json
 import re
 import shutil
 import unicodedata
-import urllib.request
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
+
+from download import download
 
 from qg_plugin import QGError
 from qg_plugin.cli.reporting import run_reported
@@ -40,20 +41,7 @@ ESCAPED_MARK = re.compile(r"-[lr][rsc]b-|``|''|--")
 def fetch(folder: Path) -> None:
     """Downloads the files that `folder` lacks."""
     for name, url in URLS.items():
-        path = folder / name
-        if path.exists():
-            continue
-        try:
-            with (
-                urllib.request.urlopen(url, timeout=60) as response,
-                staged(path.parent) as scratch,
-                open(scratch / path.name, "wb") as file,
-            ):
-                shutil.copyfileobj(response, file)
-                if getattr(response, "length", None):
-                    raise OSError("the connection closed early")
-        except OSError as error:
-            raise QGError(f"{path} is missing, and fetching {url} failed: {error}") from None
+        download(url, folder / name)
 
 
 def _letters(text: str) -> tuple[str, list[int]]:

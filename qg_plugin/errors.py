@@ -1,5 +1,7 @@
 """The one exception that stands for a mistake in the input, not in the program."""
 
+from importlib.util import find_spec
+
 
 class QGError(Exception):
     """Its message is one line that names the cause. Commands print it without a traceback."""
@@ -10,3 +12,9 @@ def describe(error: QGError | OSError) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"qg: error: {error.filename}: {error.strerror}"
     return f"qg: error: {error}"
+
+
+def require(module: str, purpose: str, extra: str) -> None:
+    """For the libraries that only one feature needs."""
+    if find_spec(module) is None:
+        raise QGError(f'{purpose} needs {module}: in a clone, run pip install ".[{extra}]"')

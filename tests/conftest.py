@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import PLUGIN, TINY, binarise, run, toy_pairs, write_jsonl
+from helpers import PLUGIN, binarise, run, tiny, toy_pairs, write_jsonl
 from hypothesis import settings
 
 from qg_plugin.cli.main import main
@@ -38,9 +38,8 @@ def trained(toy):
     def checkpoint(arch):
         path = toy / arch / "checkpoint_best.pt"
         if not path.exists():
-            command = (
-                f"fairseq-train bin {PLUGIN} --arch {arch} {TINY} --save-dir {arch} --eval-bleu"
-            )
+            flags = f"--arch {arch} {tiny(arch)} --save-dir {arch} --eval-bleu"
+            command = f"fairseq-train bin {PLUGIN} {flags}"
             (toy / f"{arch}.log").write_text(run(command, toy).stdout)
         return path
 

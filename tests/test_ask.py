@@ -13,7 +13,7 @@ from helpers import ROOT, run, start, write_jsonl
 from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.evaluation.report import score
 from qg_plugin.formats.files import read_lines
-from qg_plugin.pipeline.passages import askable_sentences
+from qg_plugin.pipeline.passages import askable_passages
 
 BUNDLED = ROOT / "qg_plugin/models/copy"
 EXAMPLE = ROOT / "examples/lighthouse.txt"
@@ -101,7 +101,7 @@ def test_only_statements_are_asked_about():
         "- leaves hold green chlorophyll\n2. Kew is in London\n\n"
         "12 34 56 78\n"
     )
-    assert askable_sentences(text) == [
+    assert [passage.sentence for passage in askable_passages(text)] == [
         "Plants turn light into sugar in their leaves, and store it in\ntheir roots.",
         "leaves hold green chlorophyll",
         "Kew is in London",

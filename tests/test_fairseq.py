@@ -26,6 +26,7 @@ from qg_plugin import QuestionGenerator
 from qg_plugin.search.settings import SearchSettings
 
 PAPER, LITE = ARCHITECTURES = ["transformer_copy_qg", "transformer_lite_qg"]
+ACNN, SMALL_ACNN = "acnn_lstm", "acnn_lstm_small"
 HELD_OUT = toy_pairs(40, seed=2)
 CONTEXTS = [pair["context"] for pair in HELD_OUT]
 REFERENCES = [pair["question"] for pair in HELD_OUT]
@@ -39,7 +40,7 @@ def right(questions):
     return sum(ours == theirs for ours, theirs in zip(questions, REFERENCES, strict=True))
 
 
-@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("arch", [*ARCHITECTURES, ACNN])
 def test_the_toy_task_is_learned_and_every_interface_agrees(toy, trained, arch):
     checkpoint = trained(arch)
     output = run(f"fairseq-generate bin {TASK} --path {checkpoint}", toy).stdout
@@ -159,7 +160,7 @@ def test_switches_train_and_decode(toy, tmp_path, flags):
     assert len(list(filter(None, printed(output, "D")))) == len(CONTEXTS)
 
 
-@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("arch", [*ARCHITECTURES, SMALL_ACNN])
 def test_the_hydra_config_trains_what_arch_alone_does(toy, tmp_path, arch):
     run(
         f"fairseq-hydra-train --config-dir {ROOT}/examples --config-name {arch} "

@@ -31,7 +31,7 @@ def imported(path):
     ids=lambda path: path.name,
 )
 def test_imports_point_down(package):
-    used = {name for path in package.glob("*.py") for name in imported(path)}
+    used = {name for path in package.rglob("*.py") for name in imported(path)}
     assert used & {*MAY_IMPORT, "torch", "fairseq"} <= MAY_IMPORT[package.name]
 
 

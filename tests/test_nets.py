@@ -6,7 +6,7 @@ from helpers import QUESTIONS, VARIANTS, random_network
 
 from qg_plugin.errors import QGError
 from qg_plugin.formats.glove import GloveFile
-from qg_plugin.nets.batch import pad_ids, pad_sources, shift_right
+from qg_plugin.nets.batch import pad_ids, shift_right
 from qg_plugin.nets.dropout import dropout
 from qg_plugin.text.encoding import encode_question
 from qg_plugin.text.tokens import tokenize
@@ -27,12 +27,8 @@ def questions_about(network, sources):
     return targets.view(len(sources), 2, -1)
 
 
-def encode(network, sources):
-    return network.encode(pad_sources([source.features for source in sources]))
-
-
 def predict(network, sources, targets):
-    return network.decode(shift_right(targets), encode(network, sources))
+    return network.decode(shift_right(targets), network.encode_sources(sources))
 
 
 def dense_generator(prediction, targets):
@@ -84,7 +80,7 @@ def test_the_sparse_loss_and_its_gradients_equal_the_dense_formula(variant):
 
 @pytest.mark.parametrize("precision", ["fp32", "fp16", "bf16", "autocast"])
 @pytest.mark.parametrize("gate", [-60_000, -100, 0, 100, 60_000])
-@pytest.mark.parametrize("variant", ["paper", "lite"])
+@pytest.mark.parametrize("variant", ["paper", "lite", "acnn", "acnn-best"])
 def test_the_loss_is_finite_whatever_the_gate_does(variant, gate, precision):
     network, sources = random_network(variant)
     torch.nn.init.constant_(network.gate.state.bias, gate)
@@ -115,7 +111,11 @@ def test_cached_equals_uncached(variant):
     network, sources = random_network(variant)
     targets = questions_about(network, sources)
     whole = predict(network, sources, targets).log_probs().unflatten(1, (2, -1))
-    memory, past, prefixes = encode(network, sources), network.empty_past(), shift_right(targets)
+    memory, past, prefixes = (
+        network.encode_sources(sources),
+        network.empty_past(),
+        shift_right(targets),
+    )
     for step in range(targets.size(2)):
         stepped = network.decode(prefixes[..., : step + 1], memory, past).log_probs()
         live = targets[..., step] != PAD

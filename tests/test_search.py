@@ -27,7 +27,7 @@ def stock_search(network, sources, settings):
         max_len_b=settings.max_length,
     )
     padded = pad_sources([source.features for source in sources])
-    return generator.generate(models, {"net_input": {"src_tokens": padded, "sources": [padded]}})
+    return generator.generate(models, {"net_input": {"src_tokens": padded, "sources": [sources]}})
 
 
 @given(

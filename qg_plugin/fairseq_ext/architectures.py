@@ -1,30 +1,31 @@
 """The `--arch` choices. Each brings the defaults of a whole training run with it."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, fields
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, ClassVar, Optional, TypeVar
+from typing import Any, ClassVar
 
 import torch
 from fairseq.data.indexed_dataset import MMapIndexedDataset, infer_dataset_impl
-from fairseq.dataclass import FairseqDataclass
 from fairseq.dataclass.utils import gen_parser_from_dataclass
-from fairseq.models import ARCH_CONFIG_REGISTRY, register_model
+from fairseq.models import ARCH_CONFIG_REGISTRY, MODEL_REGISTRY, register_model
 
 from ..errors import QGError
 from ..formats.glove import GloveFile
-from ..nets.config import TransformerConfig
-from ..nets.storage import build_network
+from ..nets.acnn import ACNN
+from ..nets.contextual import ContextualEncoder
+from ..nets.network import Network
+from ..nets.storage import NETWORKS, build_network
 from ..nets.transformer import CopyTransformer
 from ..text.vocabulary import VocabularyConfig, build_vocabulary
+from . import presets
 from .criterion import CopyCrossEntropyConfig
 from .exits import one_line_errors
 from .model import QuestionModel
 from .optimization import LinearToEndConfig
+from .recipes import add_recipe_flag
 from .task import QuestionGenerationTask, TrainingOptions
-
-Config = TypeVar("Config", TransformerConfig, VocabularyConfig)
 
 _BATCH_SIZE = 128
 # A small training set gets smaller batches, so that its epochs still have this many updates.
@@ -32,38 +33,14 @@ _MIN_UPDATES_PER_EPOCH = 64
 _MIN_BATCH_SIZE = 8
 
 
-@dataclass
-class CopyConfig(FairseqDataclass, TransformerConfig, VocabularyConfig):
-    word_vectors: Optional[str] = field(
-        default=None, metadata={"help": "frozen word vectors, in GloVe's text format"}
-    )
-
-
-def _override(name: str, default: Any) -> Any:
-    inherited = next(option for option in fields(CopyConfig) if option.name == name)
-    return field(default=default, metadata=inherited.metadata)
-
-
-@dataclass
-class LiteConfig(CopyConfig):
-    placeholders: bool = _override("placeholders", False)
-    pos: bool = _override("pos", False)
-    generate_names: bool = _override("generate_names", False)
-    output_vocab_size: int = _override("output_vocab_size", 3072)
-    attention_heads: int = _override("attention_heads", 4)
-    dropout: float = _override("dropout", 0.2)
-    surface_features: bool = _override("surface_features", True)
-    convolution_width: int = _override("convolution_width", 5)
-    pointer_head: bool = _override("pointer_head", True)
-    copy_feedback: bool = _override("copy_feedback", True)
-
-
-def _part(kind: type[Config], cfg: CopyConfig) -> Config:
+def _part(kind: type, cfg: presets.InputConfig) -> Any:
     return kind(**{option.name: getattr(cfg, option.name) for option in fields(kind)})
 
 
-class _TransformerModel(QuestionModel):
+class _Architecture(QuestionModel):
+    kind: ClassVar[str] = CopyTransformer.kind
     epochs: ClassVar[int] = 5
+    learning_rate: ClassVar[float] = 2e-3
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
@@ -79,11 +56,12 @@ class _TransformerModel(QuestionModel):
         # fairseq has already settled on its own task, criterion and schedule, and adds their flags.
         for options in (config, TrainingOptions(), CopyCrossEntropyConfig(), LinearToEndConfig()):
             gen_parser_from_dataclass(parser, options)
+        add_recipe_flag(parser)
         parser.set_defaults(
             task="question_generation",
             criterion="copy_cross_entropy",
             lr_scheduler="linear_to_end",
-            lr=[2e-3],
+            lr=[cls.learning_rate],
             clip_norm=1.0,
             keep_last_epochs=1,
             num_workers=0,  # Batches are cheap to make, and a worker would compete for the cores.
@@ -118,34 +96,43 @@ class _TransformerModel(QuestionModel):
 
     @classmethod
     @one_line_errors()
-    def build_model(cls, cfg: CopyConfig, task: Any) -> "_TransformerModel":
+    def build_model(cls, cfg: presets.InputConfig, task: Any) -> "_Architecture":
         if not isinstance(task, QuestionGenerationTask):
             raise QGError("this model needs --task question_generation")
         if task.saved is not None:
-            return cls(_rebuild(task.saved, cfg))
+            return cls(_rebuild(task.saved, cls.kind, cfg))
+        build, config_type = NETWORKS[cls.kind]
+        config, words = _part(config_type, cfg), _part(VocabularyConfig, cfg)
+        config.check(words)
+        if cfg.contextual and cfg.subwords:
+            raise QGError("--contextual gives vectors for words, so it needs --no-subwords")
+        contextual = ContextualEncoder.open(cfg.contextual) if cfg.contextual else None
         vectors = GloveFile(Path(cfg.word_vectors)) if cfg.word_vectors else None
-        vocabulary = build_vocabulary(
-            _part(VocabularyConfig, cfg),
-            task.pairs(task.cfg.train_subset).examples(),
-            vectors.forms if vectors else None,
-        )
-        width = vectors.width if vectors else 0
-        network = CopyTransformer(_part(TransformerConfig, cfg), vocabulary, width)
+        examples = task.pairs(task.cfg.train_subset, cfg.paragraph_tokens).examples()
+        vocabulary = build_vocabulary(words, examples, vectors.forms if vectors else None)
+        network = build(config, vocabulary, vectors.width if vectors else 0, contextual)
         if vectors:
             network.words.set_vectors(torch.from_numpy(vectors.table(vocabulary.word_ids)))
         return cls(network)
 
 
-def _rebuild(saved: dict[str, Any], cfg: CopyConfig) -> CopyTransformer:
-    """A checkpoint's network, with its vocabulary. Only the dropout may have changed since."""
+def _rebuild(saved: dict[str, Any], kind: str, cfg: Any) -> Network:
+    """A checkpoint's network. Only the dropout and the contextual encoder's place may change."""
+    advice = "repeat the flags that it was trained with, or use another --save-dir"
+    if saved["network"] != kind:
+        raise QGError(f"the checkpoint's network is {saved['network']}, not {kind}: {advice}")
+    spec = saved.get("contextual")
+    if bool(spec) != bool(cfg.contextual):
+        raise QGError(f"the checkpoint has contextual={spec and spec['name']}: {advice}")
+    # The saved flag may be a relative path, which means nothing from another folder.
+    if spec and Path(cfg.contextual).exists():
+        spec = {**spec, "name": str(Path(cfg.contextual).absolute())}
     config = {**saved["config"], "dropout": cfg.dropout}
-    for name, value in {**config, **saved["vocabulary"]["config"]}.items():
+    network = build_network({**saved, "config": config, "contextual": spec})
+    for name, value in (asdict(network.config) | asdict(network.vocabulary.config)).items():
         if getattr(cfg, name) != value:
-            raise QGError(
-                f"the checkpoint has {name}={value}, not {getattr(cfg, name)}: "
-                "repeat the flags that it was trained with, or use another --save-dir"
-            )
-    return build_network({**saved, "config": config})
+            raise QGError(f"the checkpoint has {name}={value}, not {getattr(cfg, name)}: {advice}")
+    return network
 
 
 def _count_training_pairs(args: Namespace) -> int:
@@ -156,18 +143,42 @@ def _count_training_pairs(args: Namespace) -> int:
     return len(MMapIndexedDataset.Index(f"{prefix}.idx"))
 
 
-@register_model("transformer_copy_qg", dataclass=CopyConfig)
-class TransformerCopyModel(_TransformerModel):
+@register_model("transformer_copy_qg", dataclass=presets.CopyConfig)
+class TransformerCopyModel(_Architecture):
     """Scialom et al. (2019): part-of-speech embeddings, entity placeholders and copying."""
 
 
-@register_model("transformer_lite_qg", dataclass=LiteConfig)
-class TransformerLiteModel(_TransformerModel):
+@register_model("transformer_copy_qg_big", dataclass=presets.BigConfig)
+class BigTransformerCopyModel(_Architecture):
+    """The same at the six-layer size of Vaswani et al. (2017)."""
+
+    learning_rate = 5e-4
+
+
+@register_model("transformer_lite_qg", dataclass=presets.LiteConfig)
+class TransformerLiteModel(_Architecture):
     """Needs no tagger: it reads word shapes and endings, and has a pointer head of its own."""
 
     epochs = 10
 
 
-# Registering a model gives its name an architecture function that does nothing; these do more.
-ARCH_CONFIG_REGISTRY["transformer_copy_qg"] = TransformerCopyModel.complete_args
-ARCH_CONFIG_REGISTRY["transformer_lite_qg"] = TransformerLiteModel.complete_args
+@register_model("acnn_lstm", dataclass=presets.ACNNConfig)
+class ACNNModel(_Architecture):
+    """Lu and Guo's adaptive copying LSTM, as their paper gives it."""
+
+    kind = ACNN.kind
+    learning_rate = 1e-3
+
+
+@register_model("acnn_lstm_small", dataclass=presets.SmallACNNConfig)
+class SmallACNNModel(_Architecture):
+    """An ACNN for two cores, with unbounded attention and the lite Transformer's pointer."""
+
+    kind = ACNN.kind
+    learning_rate = 3e-3
+
+
+# Registering a model gives its name an architecture function that does nothing; ours do more.
+for _name, _model in MODEL_REGISTRY.items():
+    if issubclass(_model, _Architecture):
+        ARCH_CONFIG_REGISTRY[_name] = _model.complete_args

@@ -7,6 +7,7 @@ from typing import Any
 from fairseq import metrics, utils
 from fairseq.criterions import FairseqCriterion, register_criterion
 from fairseq.dataclass import FairseqDataclass
+from omegaconf import II
 from torch import Tensor
 
 from ..nets.batch import shift_right
@@ -18,19 +19,21 @@ class CopyCrossEntropyConfig(FairseqDataclass):
     label_smoothing: float = field(
         default=0.1, metadata={"help": "weight of a uniform target for the generator"}
     )
+    sentence_avg: bool = II("optimization.sentence_avg")
 
 
 @register_criterion("copy_cross_entropy", dataclass=CopyCrossEntropyConfig)
 class CopyCrossEntropy(FairseqCriterion):
-    def __init__(self, task: Any, label_smoothing: float) -> None:
+    def __init__(self, task: Any, label_smoothing: float, sentence_avg: bool) -> None:
         super().__init__(task)
-        self.label_smoothing = label_smoothing
+        self.label_smoothing, self.sentence_avg = label_smoothing, sentence_avg
 
     def forward(
         self, model: QuestionModel, sample: dict[str, Any]
     ) -> tuple[Tensor, int, dict[str, Any]]:
         targets = sample["extended_targets"]
-        nll, smoothing = model(sample["sources"], shift_right(targets)).losses(targets.flatten(1))
+        prediction = model(sample["sources"], shift_right(targets), sample.get("contextual"))
+        nll, smoothing = prediction.losses(targets.flatten(1))
         loss = (1 - self.label_smoothing) * nll + self.label_smoothing * smoothing
         log = {
             "loss": loss.detach(),
@@ -38,7 +41,7 @@ class CopyCrossEntropy(FairseqCriterion):
             "ntokens": sample["ntokens"],
             "nsentences": sample["nsentences"],
         }
-        return loss, sample["ntokens"], log
+        return loss, sample["nsentences" if self.sentence_avg else "ntokens"], log
 
     @staticmethod
     def reduce_metrics(logging_outputs: list[dict[str, Any]]) -> None:

@@ -13,9 +13,10 @@ from fairseq.data import FairseqDataset, data_utils
 from numpy.typing import NDArray
 
 from ..errors import QGError
-from ..formats.prepared import SENTENCE_END, SENTENCE_START
 from ..nets.batch import pad_ids, pad_sources
 from ..text.encoding import MAX_QUESTION_TOKENS, encode_question, encode_source
+from ..text.reading import window
+from ..text.sentences import Span
 from ..text.tokens import Token
 from ..text.vocabulary import EOS, UNK, Vocabulary
 from .lexicon import Lexicon
@@ -40,10 +41,28 @@ def load_side(folder: Path, split: str, side: str, lexicon: Lexicon | None) -> A
     return rows
 
 
-class Pairs:
-    """One split as lexicon ids: its distinct sentences, and the questions about each."""
+def _cut(paragraph: list[int], span: Span, markers: set[int], size: int) -> tuple[int, ...]:
+    start, end = span
+    asked = [index for index in paragraph[start:end] if index not in markers]
+    if not size or not asked:
+        return tuple(asked)
+    before, after = (
+        [i for i in part if i not in markers] for part in (paragraph[:start], paragraph[end:])
+    )
+    after_asked = len(before) + len(asked)
+    first, last = window((len(before), after_asked), size)
+    return (*before[first:], paragraph[start], *asked, paragraph[end], *after[: last - after_asked])
 
-    def __init__(self, folder: Path, split: str, lexicon: Lexicon) -> None:
+
+class Pairs:
+    """One split as lexicon ids: its distinct sentences, and the questions about each.
+
+    Given `paragraph_tokens`, a sentence stands between its markers in a window of its paragraph.
+    """
+
+    def __init__(
+        self, folder: Path, split: str, lexicon: Lexicon, paragraph_tokens: int = 0
+    ) -> None:
         lexicon.load_prepared(folder / "dict.src.txt")
         paragraphs, questions = (load_side(folder, split, s, lexicon) for s in ("src", "tgt"))
         if not len(paragraphs) or len(paragraphs) != len(questions):
@@ -54,23 +73,17 @@ class Pairs:
         self.split, self.lexicon = split, lexicon
         self.questions: list[list[int]] = []
         self.sentence_of: list[int] = []
-        start, end = lexicon.index(SENTENCE_START), lexicon.index(SENTENCE_END)
         markers = {i for i, symbol in enumerate(lexicon.symbols) if "|" not in symbol}
         sentences: dict[tuple[int, ...], int] = {}
         for row in range(len(paragraphs)):
             paragraph, question = paragraphs[row].tolist(), questions[row].tolist()
-            if (
-                UNK in paragraph
-                or UNK in question
-                or start not in paragraph
-                or end not in paragraph
-            ):
+            span = lexicon.sentence_span(paragraph)
+            if UNK in paragraph or UNK in question or span is None:
                 raise QGError(
                     f"{folder}: {split} line {row + 1} does not match its dictionary; run "
                     "fairseq-preprocess on the files and the dict.txt of one `qg prepare` run"
                 )
-            marked = paragraph[paragraph.index(start) : paragraph.index(end)]
-            sentence = tuple(index for index in marked if index not in markers)
+            sentence = _cut(paragraph, span, markers, paragraph_tokens)
             self.sentence_of.append(sentences.setdefault(sentence, len(sentences)))
             self.questions.append(question)
         self.sentences = list(sentences)
@@ -99,16 +112,18 @@ class QuestionDataset(FairseqDataset):
         # Only the ids are kept: they are all that training needs, at a tenth of the memory.
         self.features: list[NDArray[np.int32]] = []
         self.targets: list[list[int]] = [[] for _ in pairs.questions]
+        token_counts = []
         for rows, (tokens, questions) in zip(pairs.rows_of, pairs.examples(), strict=True):
             source = encode_source(vocabulary, tokens)
             self.features.append(source.features)
+            token_counts.append(len(tokens))
             for row, question in zip(rows, questions, strict=True):
                 self.targets[row] = encode_question(vocabulary, source, question)
         self.source_lengths = np.array([len(self.features[s]) for s in pairs.sentence_of])
         self.target_lengths = np.array(list(map(len, self.targets)))
         self.sizes = np.maximum(self.source_lengths, self.target_lengths)
         limit = vocabulary.config.max_source_tokens
-        self._report_cuts("sources", [len(pairs.sentences[s]) for s in pairs.sentence_of], limit)
+        self._report_cuts("sources", [token_counts[s] for s in pairs.sentence_of], limit)
         self._report_cuts("questions", [len(q) - 1 for q in pairs.questions], MAX_QUESTION_TOKENS)
 
     def _report_cuts(self, kind: str, lengths: Sequence[int], limit: int) -> None:

@@ -40,7 +40,9 @@ def check_generation(args: Any, models: Sequence[QuestionModel]) -> None:
             "--max-len-b is held to %d, the longest that training sees", MAX_QUESTION_TOKENS
         )
     if len({_id_space(model) for model in models}) > 1:
-        raise QGError("an ensemble's models must have the same output vocabulary and placeholders")
+        raise QGError(
+            "an ensemble's models must have the same output vocabulary, placeholders and window"
+        )
 
 
 def _id_space(model: QuestionModel) -> tuple[object, ...]:
@@ -49,6 +51,7 @@ def _id_space(model: QuestionModel) -> tuple[object, ...]:
     return (
         config.placeholders,
         config.max_source_tokens,
+        config.paragraph_tokens,
         *vocabulary.words[: vocabulary.output_size],
     )
 
@@ -119,7 +122,8 @@ class CopySequenceGenerator(SequenceGenerator):
         self, models: Sequence[QuestionModel], sample: dict[str, Any], **options: Any
     ) -> Any:
         sources = sample["net_input"]["sources"][0]
-        self.vocab_size = models[0].network.vocabulary.output_size + sources.size(1)
+        longest = max(len(source.features) for source in sources)
+        self.vocab_size = models[0].network.vocabulary.output_size + longest
         if 2 * self.beam_size >= self.vocab_size:
             raise QGError(f"--beam {self.beam_size} is too wide for this model's few words")
         return super().generate(models, sample, **options)
@@ -135,8 +139,11 @@ class ReferenceScorer:
         self, models: Sequence[QuestionModel], sample: dict[str, Any], **_options: Any
     ) -> Any:
         targets = sample["target"]
+        prefixes = shift_right(targets)[:, None]
         by_model = [
-            model(sources, shift_right(targets)[:, None]).log_probs().gather(2, targets[..., None])
+            model.network.decode(prefixes, model.network.encode_sources(sources))
+            .log_probs()
+            .gather(2, targets[..., None])
             for model, sources in zip(models, sample["net_input"]["sources"], strict=True)
         ]
         scored = [

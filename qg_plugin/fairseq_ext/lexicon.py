@@ -1,13 +1,14 @@
 """Every annotated token of the data, losslessly. Its ids are for storage and printing only."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from fairseq.data import Dictionary
 from torch import Tensor
 
-from ..formats.prepared import check_format, from_symbol, to_symbol
+from ..formats.prepared import SENTENCE_END, SENTENCE_START, check_format, from_symbol, to_symbol
+from ..text.sentences import Span
 from ..text.tokens import Token, join_line
 
 
@@ -16,22 +17,32 @@ class Lexicon(Dictionary):
 
     def __init__(self) -> None:
         super().__init__()
-        self._parsed: dict[int, Token | None] = {}
+        self._parsed: dict[bool, dict[int, Token | None]] = {False: {}, True: {}}
 
     def load_prepared(self, path: Path) -> None:
         if len(self) == self.nspecial:
             self.add_from_file(str(path))
             check_format(self.symbols, str(path))
 
-    def tokens(self, ids: Iterable[int]) -> list[Token]:
-        """Without markers, padding and EOS."""
-        parsed = self._parsed
+    def sentence_span(self, ids: Sequence[int]) -> Span | None:
+        """From the marker that opens the sentence to the one that closes it, if `ids` has them."""
+        try:
+            return ids.index(self.indices[SENTENCE_START]), ids.index(self.indices[SENTENCE_END])
+        except (KeyError, ValueError):
+            return None
+
+    def tokens(self, ids: Sequence[int]) -> list[Token]:
+        """Without markers, padding and EOS. Tokens outside a marked sentence are set aside."""
+        start, end = self.sentence_span(ids) or (0, len(ids))
         tokens = []
-        for index in ids:
-            if index not in parsed:
-                parsed[index] = from_symbol(self.symbols[index])
-            if token := parsed[index]:
-                tokens.append(token)
+        for part, aside in ((ids[:start], True), (ids[start:end], False), (ids[end:], True)):
+            parsed = self._parsed[aside]
+            for index in part:
+                if index not in parsed:
+                    token = from_symbol(self.symbols[index])
+                    parsed[index] = token and token._replace(aside=aside)
+                if token := parsed[index]:
+                    tokens.append(token)
         return tokens
 
     def intern(self, tokens: Iterable[Token]) -> list[int]:
@@ -40,4 +51,4 @@ class Lexicon(Dictionary):
 
     def string(self, tensor: Tensor, *_args: Any, **_kwargs: Any) -> str:
         """Finished text, which is how fairseq's S-, T-, H- and D- lines come to show it."""
-        return join_line(self.tokens(tensor.tolist()))
+        return join_line(token for token in self.tokens(tensor.tolist()) if not token.aside)

@@ -4,11 +4,11 @@ from fairseq.models import BaseFairseqModel
 from torch import Tensor
 
 from ..nets.mixture import Prediction
-from ..nets.transformer import CopyTransformer
+from ..nets.network import Network
 
 
 class QuestionModel(BaseFairseqModel):
-    def __init__(self, network: CopyTransformer) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
         # fairseq's trainer takes all absent biases for one shared parameter, and logs each.
@@ -17,5 +17,5 @@ class QuestionModel(BaseFairseqModel):
                 del module.bias
                 vars(module)["bias"] = None
 
-    def forward(self, sources: Tensor, prefixes: Tensor) -> Prediction:
-        return self.network.decode(prefixes, self.network.encode(sources))
+    def forward(self, sources: Tensor, prefixes: Tensor, contextual: Tensor | None) -> Prediction:
+        return self.network.decode(prefixes, self.network.encode(sources, contextual))

@@ -1,7 +1,7 @@
 """`question_generation`: prepared pairs or raw lines in, finished questions out."""
 
 import logging
-from argparse import ArgumentParser
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,9 +14,9 @@ from fairseq.utils import split_paths
 from omegaconf import II, MISSING
 
 from ..errors import QGError
-from ..nets.batch import pad_ids, pad_sources
+from ..nets.batch import pad_ids
+from ..nets.network import Network
 from ..nets.storage import TASK_STATE_KEY, describe_network, read_checkpoint
-from ..nets.transformer import CopyTransformer
 from ..search.settings import SearchSettings
 from ..text.encoding import encode_question, encode_source
 from ..text.reading import read_sources
@@ -40,6 +40,9 @@ class TrainingOptions(FairseqDataclass):
     cpu_bf16: bool = field(
         default=False, metadata={"help": "train in bf16; gains only on a CPU that has it natively"}
     )
+    contextual_cache: Optional[str] = field(
+        default=None, metadata={"help": "folder for --contextual's vectors; default: the data's"}
+    )
 
 
 @dataclass
@@ -51,6 +54,7 @@ class QuestionGenerationConfig(TrainingOptions):
         default=SearchSettings.question_mark_penalty,
         metadata={"help": "taken off the log probability of '?'; more gives longer questions"},
     )
+    beam_given: bool = field(default=False, metadata={"help": SUPPRESS})
     train_subset: str = II("dataset.train_subset")
     path: Optional[str] = II("common_eval.path")
     lm_path: Optional[str] = II("generation.lm_path")
@@ -66,6 +70,13 @@ def _refuse_replace_unk(_value: str) -> None:
     raise QGError("--replace-unk is not supported: questions never hold <unk>")
 
 
+class _GivenBeam(Action):
+    """Tells a typed --beam from the default, which gives way to the model's own."""
+
+    def __call__(self, _parser: Any, args: Namespace, beam: Any, _flag: Any = None) -> None:
+        args.beam, args.beam_given = beam, True
+
+
 @register_task("question_generation", dataclass=QuestionGenerationConfig)
 class QuestionGenerationTask(FairseqTask):
     cfg: QuestionGenerationConfig
@@ -73,10 +84,10 @@ class QuestionGenerationTask(FairseqTask):
     def __init__(self, cfg: QuestionGenerationConfig) -> None:
         super().__init__(cfg)
         self.lexicon = Lexicon()
-        self.networks: list[CopyTransformer] = []
+        self.networks: list[Network] = []
         self.saved: dict[str, Any] | None = None
         """Describes the network of the checkpoint that is being loaded."""
-        self._pairs: dict[str, Pairs] = {}
+        self._pairs: dict[tuple[str, int], Pairs] = {}
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
@@ -84,6 +95,8 @@ class QuestionGenerationTask(FairseqTask):
         # fairseq-generate asserts on this flag before it sets up the task.
         if replace_unk := parser._option_string_actions.get("--replace-unk"):
             replace_unk.type = _refuse_replace_unk
+        if beam := parser._option_string_actions.get("--beam"):
+            beam.__class__ = _GivenBeam
         defaults = SearchSettings()
         parser.set_defaults(
             beam=defaults.beam,
@@ -148,22 +161,36 @@ class QuestionGenerationTask(FairseqTask):
             raise QGError(f"--criterion {cfg._name} cannot score copies: use copy_cross_entropy")
         return super().build_criterion(cfg)
 
-    def pairs(self, split: str) -> Pairs:
-        if split not in self._pairs:
-            self._pairs[split] = Pairs(Path(self.cfg.data), split, self.lexicon)
-        return self._pairs[split]
+    def pairs(self, split: str, paragraph_tokens: int) -> Pairs:
+        key = split, paragraph_tokens
+        if key not in self._pairs:
+            self._pairs[key] = Pairs(Path(self.cfg.data), split, self.lexicon, paragraph_tokens)
+        return self._pairs[key]
 
     @one_line_errors()
     def load_dataset(self, split: str, **_options: Any) -> None:
         if split in self.datasets:
             return
-        pairs = self.pairs(split)
+        network = self.networks[-1]
+        pairs = self.pairs(split, network.vocabulary.config.paragraph_tokens)
         if pairs.lacks_tags() and any(net.vocabulary.needs_tagger for net in self.networks):
             raise QGError(
                 f"{self.cfg.data} was prepared with --no-tags, but the model reads tags: prepare "
                 "it with them, or train with --no-pos --no-placeholders"
             )
-        self.datasets[split] = QuestionDataset(pairs, self.networks[-1].vocabulary)
+        self.datasets[split] = QuestionDataset(pairs, network.vocabulary)
+        for encoder in filter(None, (net.contextual for net in self.networks)):
+            encoder.cache_in(Path(self.cfg.contextual_cache or self.cfg.data))
+
+    @one_line_errors()
+    def _add_contextual(self, sample: dict[str, Any]) -> None:
+        """Not in the collater, whose worker could neither use the GPU nor share the encoder."""
+        network = self.networks[-1]
+        if network.contextual:
+            rows = sample["net_input"]["src_tokens"][:: sample["extended_targets"].size(1)]
+            limit = network.vocabulary.config.max_source_tokens
+            sentences = [self.lexicon.tokens(row)[:limit] for row in rows.tolist()]
+            sample["contextual"] = network.contextual(sentences, network.device)
 
     def _precision(self) -> torch.autocast:
         return torch.autocast("cpu", torch.bfloat16, enabled=self.cfg.cpu_bf16)
@@ -171,13 +198,15 @@ class QuestionGenerationTask(FairseqTask):
     def train_step(
         self, sample: dict[str, Any], model: Any, criterion: Any, *args: Any, **options: Any
     ) -> Any:
+        self._add_contextual(sample)
         forward = self._precision()(criterion)
         return super().train_step(sample, model, forward, *args, **options)
 
     def valid_step(self, sample: dict[str, Any], model: Any, criterion: Any) -> Any:
+        self._add_contextual(sample)
         loss, size, log = super().valid_step(sample, model, criterion)
         if self.cfg.eval_bleu:
-            pairs = self.pairs(sample["split"])
+            pairs = self.datasets[sample["split"]].pairs
             log |= validation.bleu_log(model.network, pairs, sample["id"].tolist())
         return loss, size, log
 
@@ -199,8 +228,11 @@ class QuestionGenerationTask(FairseqTask):
             if not self.datasets:
                 raise QGError("--score-reference needs references: use fairseq-generate")
             return ReferenceScorer()
+        sampling = getattr(args, "sampling", False)
+        if not (self.cfg.beam_given or sampling or getattr(args, "diverse_beam_groups", 0) > 0):
+            args.beam = max(models[0].network.default_beam, min(args.nbest, args.beam))
         # Sampling does not share search's taste for short questions.
-        penalty = 0 if getattr(args, "sampling", False) else self.cfg.question_mark_penalty
+        penalty = 0 if sampling else self.cfg.question_mark_penalty
         options = {"question_mark_penalty": penalty}
         return super().build_generator(models, args, CopySequenceGenerator, options)
 
@@ -210,7 +242,7 @@ class QuestionGenerationTask(FairseqTask):
     ) -> tuple[list[list[int]], list[int]]:
         vocabularies = [network.vocabulary for network in self.networks]
         reader = max(vocabularies, key=lambda vocabulary: vocabulary.needs_tagger)
-        sources, cut = read_sources(reader, lines)
+        sources, cut = read_sources(reader, [("", line, "") for line in lines])
         for index in cut:
             limit = reader.config.max_source_tokens
             logger.warning("cut to %d tokens: %.50s...", limit, lines[index])
@@ -239,8 +271,7 @@ class QuestionGenerationTask(FairseqTask):
             for model in models
         ]
         vocabulary, sources = models[0].network.vocabulary, by_model[0]
-        padded = [pad_sources([source.features for source in row]).to(device) for row in by_model]
-        batch: dict[str, Any] = {"net_input": {**net_input, "sources": padded}}
+        batch: dict[str, Any] = {"net_input": {**net_input, "sources": by_model}}
 
         scoring = isinstance(generator, ReferenceScorer)
         if scoring:

@@ -7,7 +7,7 @@ from fairseq import metrics
 
 from ..evaluation import du
 from ..evaluation.treebank import treebank_tokens
-from ..nets.transformer import CopyTransformer
+from ..nets.network import Network
 from ..search.decoding import write_questions
 from ..search.settings import SearchSettings
 from ..text.encoding import encode_source
@@ -18,7 +18,7 @@ from .dataset import Pairs
 _NAMES = [f"_bleu_count_{index}" for index in range(2 + 2 * du.MAX_ORDER)]
 
 
-def bleu_log(network: CopyTransformer, pairs: Pairs, rows: Sequence[int]) -> dict[str, int]:
+def bleu_log(network: Network, pairs: Pairs, rows: Sequence[int]) -> dict[str, int]:
     """A sentence is scored once, in the batch with its first row, against all its references."""
     numbers = [number for row in rows if pairs.rows_of[number := pairs.sentence_of[row]][0] == row]
     sources = [
@@ -31,7 +31,9 @@ def bleu_log(network: CopyTransformer, pairs: Pairs, rows: Sequence[int]) -> dic
             [treebank_tokens(join_line(tokens)) for tokens in pairs.references(number)],
         )
         for number, draft in zip(
-            numbers, write_questions(network, sources, SearchSettings()), strict=True
+            numbers,
+            write_questions(network, sources, SearchSettings(beam=network.default_beam)),
+            strict=True,
         )
     ]
     return dict(zip(_NAMES, du.bleu_counts(groups) if groups else [0] * len(_NAMES), strict=True))

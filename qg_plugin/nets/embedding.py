@@ -29,11 +29,12 @@ class WordEmbedding(nn.Module):
 
     vectors: Tensor
 
-    def __init__(self, vocabulary: Vocabulary, width: int, vector_width: int) -> None:
+    def __init__(self, vocabulary: Vocabulary, width: int, vector_width: int, tied: bool) -> None:
         super().__init__()
         self.output_size = vocabulary.output_size
-        self.scale = math.sqrt(width)
-        self.learned = table(vocabulary.learned_size, width, std=0.5 / self.scale)
+        # An output layer needs small weights, so tied embeddings are scaled up on the way in.
+        self.scale = math.sqrt(width) if tied else 1.0
+        self.learned = table(vocabulary.learned_size, width, std=0.5 / self.scale if tied else 0.1)
         self.output_bias = nn.Parameter(torch.zeros(self.output_size))
         self.projection = nn.Linear(vector_width, width, bias=False) if vector_width else None
         self.register_buffer(
@@ -55,6 +56,8 @@ class WordEmbedding(nn.Module):
         vectors = F.embedding(word_ids, self.vectors).to(embedded.dtype) / _VECTOR_STEPS
         return embedded + self.projection(vectors)
 
-    def output_layer(self, frequent_words: int) -> OutputLayer:
-        weight = self(torch.arange(self.output_size, device=self.vectors.device)) / self.scale
+    def output_layer(self, frequent_words: int, weight: Tensor | None = None) -> OutputLayer:
+        """Tied to the embeddings, unless given a weight of its own."""
+        if weight is None:
+            weight = self(torch.arange(self.output_size, device=self.vectors.device)) / self.scale
         return OutputLayer(weight, self.output_bias, frequent_words or self.output_size)

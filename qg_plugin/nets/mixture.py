@@ -31,6 +31,8 @@ class Prediction:
     source_ids: Tensor
     """[B, S] extended ids."""
     pointer: Pointer | None
+    attended: Tensor | None = None
+    """[B, N]: the source position whose word is to be written in place of an unknown one."""
 
     def log_probs(self) -> Tensor:
         """[B, N, W], for search."""
@@ -55,18 +57,29 @@ class Prediction:
         The first is the negative log likelihood, the second the generator's label-smoothing term.
         That leaves out targets that can only be copied, so the output layer is not run for those.
         """
-        is_target = targets != PAD
-        places = (is_target & (targets < len(self.output.bias))).flatten().nonzero().squeeze(1)
+        generated, copied, smoothing = self._branches(targets)
+        log_probs = generated if copied is None else torch.logaddexp(generated, copied)
+        return -log_probs.masked_fill(targets == PAD, 0).sum(), smoothing
+
+    def copied_shares(self, targets: Tensor) -> Tensor:
+        """[B, N]: how much of each target's probability came from the pointer."""
+        generated, copied, _ = self._branches(targets)
+        if copied is None:
+            return (targets >= len(self.output.bias)).float()
+        return (copied - generated).sigmoid()
+
+    def _branches(self, targets: Tensor) -> tuple[Tensor, Tensor | None, Tensor]:
+        """The log probabilities of generating and of copying each target; the smoothing term."""
+        can_generate = (targets != PAD) & (targets < len(self.output.bias))
+        places = can_generate.flatten().nonzero().squeeze(1)
         states = self.states.flatten(0, 1).index_select(0, places)
-        generated, smoothing = self.output.score(states, targets.flatten()[places])
+        scored, smoothing = self.output.score(states, targets.flatten()[places])
+        impossible = scored.new_full((targets.numel(),), IMPOSSIBLE)
+        generated = impossible.index_copy(0, places, scored).view_as(targets)
         if self.pointer is None:
-            return -generated.sum(), smoothing
+            return generated, None, smoothing
 
         gate = self.pointer.gate
-        generated = gate.new_full((gate.numel(),), IMPOSSIBLE).index_copy(0, places, generated)
         elsewhere = self.source_ids[:, None] != targets[..., None]
         copied = self.pointer.log_attention.masked_fill(elsewhere, IMPOSSIBLE).logsumexp(dim=-1)
-        log_probs = torch.logaddexp(
-            generated.view_as(gate) + F.logsigmoid(gate), copied + F.logsigmoid(-gate)
-        )
-        return -log_probs.masked_fill(~is_target, 0).sum(), smoothing
+        return generated + F.logsigmoid(gate), copied + F.logsigmoid(-gate), smoothing

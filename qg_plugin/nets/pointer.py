@@ -6,15 +6,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .mixture import IMPOSSIBLE, Pointer
+from .mixture import IMPOSSIBLE
 
 
 class PointerHead(nn.Module):
     """Scores a position by its state and the one before it, as copies tend to come in runs."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, source_width: int) -> None:
         super().__init__()
-        self.query = nn.Linear(width, 2 * width)
+        self.query = nn.Linear(width, 2 * source_width)
         self.cue_weights = nn.Linear(width, 3)
 
     @staticmethod
@@ -23,25 +23,38 @@ class PointerHead(nn.Module):
         previous = F.pad(source_states[:, :-1], (0, 0, 1, 0))
         return torch.cat([source_states, previous], dim=-1)[:, None]
 
-    def forward(self, states: Tensor, is_last: Tensor, was_used: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, states: Tensor, prefixes: Tensor, source_ids: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """The queries, and a [B, 1, N, S] bias from what has been written so far.
 
-        `is_last` and `was_used`, [B, N, S], mark the places of the last word and of all words.
+        The [B, N, D] `states` follow the last N / K places of each of the [B, K, T] `prefixes`.
         """
+        steps = states.size(1) // prefixes.size(1)
+        written = prefixes[..., None] == source_ids[:, None, None]
+        is_last = written[:, :, -steps:].flatten(1, 2)
+        was_used = (written.cumsum(dim=2)[:, :, -steps:] > 0).flatten(1, 2)
         follows_last, follows_used = (F.pad(cue[..., :-1], (1, 0)) for cue in (is_last, was_used))
         weights = self.cue_weights(states).float().split(1, dim=-1)
         bias = weights[0] * follows_last + weights[1] * was_used + weights[2] * follows_used
         return self.query(states)[:, None], bias[:, None]
 
 
-class Gate(nn.Module):
-    """Scialom et al.'s p_gen: a linear function of the context, the state and the input."""
+def distinct_words(states: Tensor, source_ids: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
+    """[B, 1, S, D] keys that average a word's states, and [B, S] that marks each word once."""
+    same = (source_ids[:, :, None] == source_ids[:, None]).to(states.dtype)
+    is_first = same.tril(-1).sum(dim=-1) == 0
+    return (same / same.sum(dim=-1, keepdim=True) @ states)[:, None], is_first & is_word
 
-    def __init__(self, width: int) -> None:
+
+class Gate(nn.Module):
+    """The logit of generating, in both papers linear in the context, the state and the input."""
+
+    def __init__(self, context_width: int, state_width: int, input_width: int) -> None:
         super().__init__()
-        self.context = nn.Linear(width, 1, bias=False)
-        self.state = nn.Linear(width, 1)
-        self.input = nn.Linear(width, 1, bias=False)
+        self.context = nn.Linear(context_width, 1, bias=False)
+        self.state = nn.Linear(state_width, 1)
+        self.input = nn.Linear(input_width, 1, bias=False)
 
     def read_source(self, source_states: Tensor) -> Tensor:
         """[B, S]. The context is a weighted mean of these states, so they are projected first."""
@@ -49,16 +62,20 @@ class Gate(nn.Module):
 
     def forward(
         self, log_attention: Tensor, source: Tensor, states: Tensor, inputs: Tensor
-    ) -> Pointer:
+    ) -> Tensor:
         context = (log_attention.exp() * source[:, None]).sum(dim=-1)
         own = self.state(states).float() + self.input(inputs).float()
-        return Pointer(log_attention, context + own.squeeze(-1))
+        return context + own.squeeze(-1)
 
 
-def log_attention(queries: Tensor, keys: Tensor, is_word: Tensor, bias: Tensor | None) -> Tensor:
+def log_attention(
+    queries: Tensor, keys: Tensor, is_word: Tensor, bias: Tensor | None, scaled: bool = True
+) -> Tensor:
     """[B, N, S]: attention averaged over its heads, in fp32 whatever the network runs in."""
     with torch.autocast(queries.device.type, enabled=False):
-        scores = queries.float() @ keys.float().transpose(-1, -2) / math.sqrt(keys.size(-1))
+        scores = queries.float() @ keys.float().transpose(-1, -2)
+    if scaled:
+        scores = scores / math.sqrt(keys.size(-1))
     if bias is not None:
         scores = scores + bias
     by_head = scores.masked_fill(~is_word[:, None, None], IMPOSSIBLE).log_softmax(dim=-1)

@@ -3,7 +3,7 @@
 import json
 import warnings
 from argparse import Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -15,38 +15,51 @@ import torch
 from ..errors import QGError
 from ..formats.files import staged
 from ..text.vocabulary import Vocabulary, VocabularyConfig
-from .config import TransformerConfig
+from .acnn import ACNN
+from .config import LSTMConfig, TransformerConfig
+from .contextual import ContextualEncoder, ContextualSpec
+from .network import Network
 from .transformer import CopyTransformer
 
-FORMAT_VERSION = 1
+# Version 1 lacks settings that version 2 added, and their defaults are what it meant.
+FORMAT_VERSION = 2
+NETWORKS: dict[str, tuple[Callable[..., Network], type]] = {
+    CopyTransformer.kind: (CopyTransformer, TransformerConfig),
+    ACNN.kind: (ACNN, LSTMConfig),
+}
 TASK_STATE_KEY = "qg_plugin"
 _DESCRIPTION, _WEIGHTS = "model.json", "model.safetensors"
 _BUNDLED = Path(__file__).parents[1] / "models"
 
 
-def describe_network(network: CopyTransformer) -> dict[str, Any]:
+def describe_network(network: Network) -> dict[str, Any]:
     """All but the weights, in plain types that JSON and `weights_only=True` both accept."""
     return {
         "format_version": FORMAT_VERSION,
-        "network": "transformer",
+        "network": network.kind,
         "config": asdict(network.config),
         "vector_width": network.words.vectors.size(1),
         "vocabulary": asdict(network.vocabulary),
+        "contextual": network.contextual and asdict(network.contextual.spec),
     }
 
 
 def _check_version(description: Mapping[str, Any]) -> None:
     if (version := description["format_version"]) > FORMAT_VERSION:
         raise QGError(f"the model has format {version}; upgrade qg-plugin to read it")
-    if (kind := description["network"]) != "transformer":
+    if (kind := description["network"]) not in NETWORKS:
         raise QGError(f"the model is a {kind!r}; upgrade qg-plugin to read it")
 
 
-def build_network(description: Mapping[str, Any]) -> CopyTransformer:
+def build_network(description: Mapping[str, Any]) -> Network:
     fields = description["vocabulary"]
     vocabulary = Vocabulary(**{**fields, "config": VocabularyConfig(**fields["config"])})
-    config = TransformerConfig(**description["config"])
-    return CopyTransformer(config, vocabulary, description["vector_width"])
+    network, config = NETWORKS[description["network"]]
+    spec = description.get("contextual")
+    contextual = ContextualEncoder(ContextualSpec(**spec)) if spec else None
+    return network(
+        config(**description["config"]), vocabulary, description["vector_width"], contextual
+    )
 
 
 @contextmanager
@@ -76,7 +89,7 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]
         return description, weights
 
 
-def load_network(model: str | Path) -> CopyTransformer:
+def load_network(model: str | Path) -> Network:
     """From a bundled model's name, an exported folder or a fairseq checkpoint."""
     bundled = {path.parent.name: path.parent for path in _BUNDLED.glob(f"*/{_DESCRIPTION}")}
     path = bundled[model] if isinstance(model, str) and model in bundled else Path(model)
@@ -98,7 +111,7 @@ def load_network(model: str | Path) -> CopyTransformer:
     return network.eval()
 
 
-def export_network(network: CopyTransformer, folder: Path, half: bool = False) -> None:
+def export_network(network: Network, folder: Path, half: bool = False) -> None:
     weights = {
         name: value.half() if half and value.is_floating_point() else value
         for name, value in network.state_dict().items()

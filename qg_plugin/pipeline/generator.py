@@ -7,14 +7,14 @@ from pathlib import Path
 
 from ..errors import QGError
 from ..formats.records import Question, Record
+from ..nets.network import Network
 from ..nets.storage import load_network
-from ..nets.transformer import CopyTransformer
 from ..search.decoding import Draft, write_questions
 from ..search.settings import SearchSettings
 from ..text.encoding import encode_source
-from ..text.reading import read_sources
+from ..text.reading import Passage, read_sources
 from ..text.tagging import require_tagger
-from .passages import askable_sentences
+from .passages import askable_passages
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ _TEXTS_AT_ONCE = 2048
 
 
 class QuestionGenerator:
-    def __init__(self, network: CopyTransformer, settings: SearchSettings) -> None:
+    def __init__(self, network: Network, settings: SearchSettings) -> None:
         if network.vocabulary.needs_tagger:
             require_tagger()
         self.network = network
@@ -32,12 +32,10 @@ class QuestionGenerator:
         """Called now and then with the number of texts just finished."""
 
     @classmethod
-    def load(
-        cls, model: str | Path = "copy", *, beam: int = SearchSettings.beam
-    ) -> "QuestionGenerator":
+    def load(cls, model: str | Path = "copy", *, beam: int | None = None) -> "QuestionGenerator":
         """`model` is "copy", a folder from `qg export`, or a fairseq checkpoint."""
-        settings = SearchSettings(beam=beam)
-        return cls(load_network(model), settings)
+        network = load_network(model)
+        return cls(network, SearchSettings(beam=network.default_beam if beam is None else beam))
 
     def ask(self, text: str, n: int | None = None) -> list[Question]:
         """Questions about a document, in its order: all that are worth asking, or the best `n`."""
@@ -64,7 +62,7 @@ class QuestionGenerator:
                 answers += record.answer_span is not None
                 if mismatch := record.mismatch():
                     logger.warning("%s: %s", record.place, mismatch)
-            asked = [(r.place, r.context[slice(*r.sentence_span())]) for r in chunk]
+            asked = [(r.place, Passage(r.context, *r.sentence_span())) for r in chunk]
             for record, draft in zip(chunk, self._draft(asked), strict=True):
                 yield _question(record, next(numbers), draft, record.context)
         if answers:
@@ -97,15 +95,16 @@ class QuestionGenerator:
                         len(chosen),
                         n,
                     )
-                for sentence, draft in chosen:
-                    yield _question(document, next(numbers), draft, sentence)
+                for passage, draft in chosen:
+                    yield _question(document, next(numbers), draft, passage.sentence)
 
-    def _draft(self, placed_texts: Sequence[tuple[str, str]]) -> list[Draft]:
-        """From (place, text) pairs. A text that occurs twice is asked about once."""
+    def _draft(self, placed: Sequence[tuple[str, Passage]]) -> list[Draft]:
+        """From (place, passage) pairs. A text that occurs twice is asked about once."""
         vocabulary = self.network.vocabulary
+        placed_texts = [(place, passage.seen_by(vocabulary.config)) for place, passage in placed]
         distinct = list(dict.fromkeys(text for _, text in placed_texts))
-        drafts: dict[str, Draft] = {}
-        too_long: set[str] = set()
+        drafts: dict[tuple[str, str, str], Draft] = {}
+        too_long: set[tuple[str, str, str]] = set()
         for start in range(0, len(distinct), _TEXTS_AT_ONCE):
             texts = distinct[start : start + _TEXTS_AT_ONCE]
             tokenized, cut = read_sources(vocabulary, texts)
@@ -118,14 +117,16 @@ class QuestionGenerator:
         for place, text in placed_texts:
             if text in too_long:
                 limit = vocabulary.config.max_source_tokens
-                logger.warning("%s: cut to %d tokens: %r...", place, limit, text[:40])
+                logger.warning("%s: cut to %d tokens: %r...", place, limit, text[1][:40])
         return [drafts[text] for _, text in placed_texts]
 
 
-def _sentences_in_chunks(documents: Iterable[Record]) -> Iterator[list[tuple[Record, list[str]]]]:
+def _sentences_in_chunks(
+    documents: Iterable[Record],
+) -> Iterator[list[tuple[Record, list[Passage]]]]:
     chunk, size = [], 0
     for document in documents:
-        chunk.append((document, askable_sentences(document.context)))
+        chunk.append((document, askable_passages(document.context)))
         size += 1 + len(chunk[-1][1])
         if size >= _TEXTS_AT_ONCE:
             yield chunk
@@ -133,7 +134,7 @@ def _sentences_in_chunks(documents: Iterable[Record]) -> Iterator[list[tuple[Rec
     yield chunk
 
 
-def _choose(candidates: list[tuple[str, Draft]], n: int | None) -> list[tuple[str, Draft]]:
+def _choose(candidates: list[tuple[Passage, Draft]], n: int | None) -> list[tuple[Passage, Draft]]:
     """The distinct questions that the model is surest of, in the document's order."""
     best: dict[str, int] = {}
     for index in sorted(range(len(candidates)), key=lambda i: -candidates[i][1].log_prob):

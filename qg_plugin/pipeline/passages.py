@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ..text.keys import fold, is_function_word
+from ..text.reading import Passage
 from ..text.sentences import Span, sentence_spans
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _ITEM_MARKER = re.compile(r"(?:[-*•–·>]|\d{1,2}[.)])[^\S\r\n]+")
 _HEADING_MARKER = re.compile(r"#{1,6}\s")
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
@@ -50,11 +52,13 @@ def _states_something(sentence: str) -> bool:
     return not is_title or bool(_ENDS_AS_STATEMENT.search(sentence[-80:]))
 
 
-def askable_sentences(text: str) -> list[str]:
+def askable_passages(text: str) -> list[Passage]:
     """Each is a slice of `text`. Headings, questions, fragments and repeats are left out."""
-    sentences = []
+    passages: dict[str, Passage] = {}
     for start, end in _blocks(text):
         marker = _ITEM_MARKER.match(text, start, end)
         block = text[marker.end() if marker else start : end]
-        sentences += [block[first:last] for first, last in sentence_spans(block)]
-    return list(filter(_states_something, dict.fromkeys(sentences)))
+        for paragraph in _BLANK_LINE.split(block):
+            for first, last in sentence_spans(paragraph):
+                passages.setdefault(paragraph[first:last], Passage(paragraph, first, last))
+    return [passage for sentence, passage in passages.items() if _states_something(sentence)]

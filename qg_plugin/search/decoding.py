@@ -1,13 +1,12 @@
 """Runs a network through beam search: tokenised sources in, finished questions out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from ..nets.batch import pad_sources
-from ..nets.transformer import CopyTransformer
+from ..nets.network import Network
 from ..text.encoding import Source
 from ..text.restore import restore
 from ..text.tokens import join_line
@@ -23,23 +22,28 @@ class Draft(NamedTuple):
     text: str
     log_prob: float
     """Normalised for length, as search ranks it."""
+    ids: Sequence[int] = ()
 
 
 class NetworkStepper:
     def __init__(
-        self, network: CopyTransformer, sources: Tensor, question_mark_penalty: float
+        self, network: Network, sources: Sequence[Source], question_mark_penalty: float
     ) -> None:
         self.network = network
         self.penalty = question_mark_penalty
         self.question_mark = network.vocabulary.word_ids.get("?", UNK)
-        self.memory = network.encode(sources)
+        self.memory = network.encode_sources(sources)
         self.barred = network.barred(self.memory)
         self.past = network.empty_past()
 
     def step(self, prefixes: Tensor, temperature: float = 1.0) -> Tensor:
-        log_probs = self.network.decode(prefixes, self.memory, self.past).log_probs()
+        prediction = self.network.decode(prefixes, self.memory, self.past)
+        log_probs = prediction.log_probs()
         if temperature != 1:
             log_probs = (log_probs / temperature).log_softmax(dim=-1)
+        if prediction.attended is not None:
+            replacements = self.network.vocabulary.output_size + prediction.attended[..., None]
+            log_probs.scatter_(-1, replacements, log_probs[..., UNK, None].clone())
         if self.question_mark < self.network.vocabulary.output_size:
             log_probs[..., self.question_mark] -= self.penalty
             # Leaving the mark off must not be a cheaper way to end.
@@ -55,29 +59,32 @@ class NetworkStepper:
 
 @torch.inference_mode()
 def search_batch(
-    network: CopyTransformer, sources: Sequence[Source], settings: SearchSettings
+    network: Network, sources: Sequence[Source], settings: SearchSettings
 ) -> list[list[Hypothesis]]:
-    device = network.positions.device
-    padded = pad_sources([source.features for source in sources]).to(device)
-    stepper = NetworkStepper(network, padded, settings.question_mark_penalty)
-    return beam_search(stepper, len(sources), settings, device)
+    stepper = NetworkStepper(network, sources, settings.question_mark_penalty)
+    return beam_search(stepper, len(sources), settings, network.device)
+
+
+def batches(sources: Sequence[Source], rows_each: int) -> Iterator[list[int]]:
+    """The indices of the sources that have words. Those of like length come together."""
+    waiting = [index for index, source in enumerate(sources) if source.tokens]
+    waiting.sort(key=lambda index: len(sources[index].features))
+    while waiting:
+        longest = len(sources[waiting[-1]].features)
+        size = max(1, min(_ROWS_PER_BATCH // rows_each, _SOURCE_TOKENS_PER_BATCH // longest))
+        yield waiting[-size:]
+        del waiting[-size:]
 
 
 def write_questions(
-    network: CopyTransformer, sources: Sequence[Source], settings: SearchSettings
+    network: Network, sources: Sequence[Source], settings: SearchSettings
 ) -> list[Draft]:
-    """The best question for each source, in order. Sources of like length are batched together."""
+    """The best question for each source, in order."""
     drafts = [Draft("", -torch.inf)] * len(sources)
-    waiting = [index for index, source in enumerate(sources) if source.tokens]
-    waiting.sort(key=lambda index: len(sources[index].tokens))
-    while waiting:
-        longest = len(sources[waiting[-1]].tokens)
-        size = max(1, min(_ROWS_PER_BATCH // settings.beam, _SOURCE_TOKENS_PER_BATCH // longest))
-        batch = waiting[-size:]
-        del waiting[-size:]
+    for batch in batches(sources, settings.beam):
         found = search_batch(network, [sources[index] for index in batch], settings)
         for index, hypotheses in zip(batch, found, strict=True):
             if hypotheses:
                 tokens = restore(network.vocabulary, sources[index], hypotheses[0].ids)
-                drafts[index] = Draft(join_line(tokens), hypotheses[0].score)
+                drafts[index] = Draft(join_line(tokens), hypotheses[0].score, hypotheses[0].ids)
     return drafts

@@ -19,7 +19,7 @@ from .vocabulary import EOS, PAD, UNK, Vocabulary
 MAX_QUESTION_TOKENS = 64
 SHAPE_COUNT = 20
 SUFFIX_BUCKETS = 2048
-FEATURES = ("word", "extended", "tag", "shape", "suffix")
+FEATURES = ("word", "extended", "tag", "shape", "suffix", "aside")
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ def encode_source(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Source:
     mapping = placeholders(tokens) if vocabulary.config.placeholders else {}
     word_ids, tag_ids, output_size = vocabulary.word_ids, vocabulary.tag_ids, vocabulary.output_size
     extended_ids: dict[str, int] = {}
+    pieces = vocabulary.pieces
     rows = []
     for position, (token, key) in enumerate(zip(tokens, keys(tokens, mapping), strict=True)):
         word = word_ids.get(key, UNK)
@@ -57,13 +58,21 @@ def encode_source(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Source:
             fold(token.text), word if UNK < word < output_size else output_size + position
         )
         surface = _surface(token.text, bool(token.gap) or position == 0)
-        rows.append((word, extended, tag_ids.get(token.tag, 0), *surface))
+        features = tag_ids.get(token.tag, 0), *surface, token.aside
+        if pieces is None:
+            rows.append((word, extended, *features))
+        else:  # Every piece is an output word, so it is its own extended id.
+            rows += [(piece, piece, *features) for piece in pieces.split(key)]
+    del rows[vocabulary.config.max_source_tokens :]
     # An empty source still gives attention one place to look.
-    return Source(tokens, np.array(rows or [(UNK, PAD, 0, 0, 0)], np.int32), extended_ids)
+    return Source(tokens, np.array(rows or [(UNK, PAD, 0, 0, 0, 0)], np.int32), extended_ids)
 
 
 def encode_question(vocabulary: Vocabulary, source: Source, tokens: Sequence[Token]) -> list[int]:
     """Ends with EOS. A word that can be neither generated nor copied is UNK."""
+    if pieces := vocabulary.pieces:
+        ids = [piece for token in tokens for piece in pieces.split(fold(token.text))]
+        return [*ids[:MAX_QUESTION_TOKENS], EOS]
     ids = []
     for token in tokens[:MAX_QUESTION_TOKENS]:
         word = fold(token.text)

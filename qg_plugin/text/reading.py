@@ -2,19 +2,78 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from typing import NamedTuple
 
+from .sentences import Span
 from .tagging import tag_texts
 from .tokens import Token, iter_tokens, join
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, VocabularyConfig
+
+# Ample for any real text, and it keeps the work on a sentence from growing with its paragraph.
+_CHARACTERS_PER_TOKEN = 20
+
+
+class Passage(NamedTuple):
+    """A sentence to ask about, as a span of its paragraph."""
+
+    paragraph: str
+    start: int
+    end: int
+
+    @classmethod
+    def whole(cls, text: str) -> "Passage":
+        return cls(text, 0, len(text))
+
+    @property
+    def sentence(self) -> str:
+        return self.paragraph[self.start : self.end]
+
+    def seen_by(self, config: VocabularyConfig) -> tuple[str, str, str]:
+        """The sentence, between as much of the paragraph as a model could read."""
+        reach = config.paragraph_tokens * _CHARACTERS_PER_TOKEN
+        if not reach:
+            return "", self.sentence, ""
+        before = self.paragraph[max(0, self.start - reach) : self.start]
+        kept = before.rstrip()  # White space belongs to the token after it.
+        after = self.paragraph[self.end : self.end + reach]
+        return kept, before[len(kept) :] + self.sentence, after
+
+
+def window(sentence: Span, size: int) -> Span:
+    """A paragraph's first `size` tokens, moved on and widened just enough to hold the sentence."""
+    start, end = sentence
+    first = max(0, min(start, end - size))
+    return (first, max(end, first + size)) if start < end else sentence
+
+
+def in_window(tokens: Sequence[Token], sentence: Span, size: int) -> list[Token]:
+    """The window's tokens, with those around the sentence set aside."""
+    first, last = window(sentence, size)
+    return [
+        token if sentence[0] <= index < sentence[1] else token._replace(aside=True)
+        for index, token in enumerate(tokens[first:last], first)
+    ]
 
 
 def read_sources(
-    vocabulary: Vocabulary, texts: Sequence[str]
+    vocabulary: Vocabulary, texts: Sequence[tuple[str, str, str]]
 ) -> tuple[list[list[Token]], list[int]]:
-    """The tokens of each text, tagged if the model needs that, and the indices of those cut."""
-    limit = vocabulary.config.max_source_tokens
-    sources = [list(islice(iter_tokens(text), limit + 1)) for text in texts]
-    cut = [index for index, tokens in enumerate(sources) if len(tokens) > limit]
+    """From `Passage.seen_by`: the tokens, tagged if need be, and the indices of cut sentences."""
+    limit, size = vocabulary.config.max_source_tokens, vocabulary.config.paragraph_tokens
+    parts = [
+        tokens
+        for before, sentence, after in texts
+        for tokens in (
+            list(iter_tokens(before)),
+            list(islice(iter_tokens(sentence), limit + 1)),
+            list(islice(iter_tokens(after), size)),
+        )
+    ]
+    cut = [index for index, tokens in enumerate(parts[1::3]) if len(tokens) > limit]
     if vocabulary.needs_tagger:
-        sources = tag_texts([join(tokens) for tokens in sources])
-    return [tokens[:limit] for tokens in sources], cut
+        parts = tag_texts([join(tokens) for tokens in parts])
+    sources = [
+        in_window(before + asked + after, (len(before), len(before) + len(asked)), size)[:limit]
+        for before, asked, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    ]
+    return sources, cut

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from .encoding import Source
 from .keys import fold, is_function_word
+from .subwords import CONTINUES
 from .tokens import Token
 from .vocabulary import EOS, Vocabulary
 
@@ -13,20 +14,36 @@ _JOINS_NEXT = frozenset("( [ { $ £ € ¥ # - / – °".split())
 _SENTENCE_ENDS = frozenset(". ! ? …".split())
 
 
+def spell(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> dict[int, str]:
+    """The folded words up to EOS, each under the place in `ids` where it starts."""
+    ids = ids[: ids.index(EOS)] if EOS in ids else ids
+    size = vocabulary.output_size
+    in_source = {} if vocabulary.pieces else {i: word for word, i in source.extended_ids.items()}
+    words: dict[int, str] = {}
+    start = 0
+    for place, index in enumerate(ids):
+        if index >= size:
+            word = fold(source.tokens[index - size].text)
+        else:
+            word = in_source.get(index) or vocabulary.words[index]
+        start = start if word.startswith(CONTINUES) else place
+        words[start] = words.get(start, "") + word.removeprefix(CONTINUES)
+    return {place: word for place, word in words.items() if word}
+
+
 def restore(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> list[Token]:
-    """One token per id, up to EOS. A source with no words has no question."""
+    """One token per word that `spell` gives. A source with no words has no question."""
     if not source.tokens:
         return []
-    ids = ids[: ids.index(EOS)] if EOS in ids else ids
-    source_ids = source.features[:, 1].tolist()
-    origins = _align(ids, source_ids)
-    quote = source.extended_ids.get('"', vocabulary.word_ids.get('"', -1))
-    stray_quotes = ids.count(quote) % 2 > source_ids.count(quote) % 2
+    words = list(spell(vocabulary, source, ids).values())
+    source_words = [fold(token.text) for token in source.tokens]
+    origins = _align(words, source_words)
+    stray_quotes = words.count('"') % 2 > source_words.count('"') % 2
     tokens: list[Token] = []
     in_quotes = False
     after_opener = True
-    for index, (word_id, origin) in enumerate(zip(ids, origins, strict=True)):
-        if word_id == quote:
+    for index, (word, origin) in enumerate(zip(words, origins, strict=True)):
+        if word == '"':
             # The source's curly quote may face the wrong way here, so it becomes a straight one.
             in_quotes = not in_quotes
             gap = " " if in_quotes and not after_opener else ""
@@ -36,15 +53,14 @@ def restore(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> list[
         continues = origin is not None and index > 0 and origins[index - 1] == origin - 1
         continued = origin is not None and origins[index + 1 : index + 2] == [origin + 1]
         if origin is None:
-            text = vocabulary.spellings.get(vocabulary.words[word_id], vocabulary.words[word_id])
+            text = vocabulary.spellings.get(word, word)
         else:
             text = _source_form(vocabulary, source.tokens, origin, continues, continued)
-        word = fold(text)
         spaced = not after_opener and word not in _JOINS_PREVIOUS
         opens = word in _JOINS_NEXT
         if origin is not None and continued and _opens_single_quote(source.tokens, origin):
             spaced, opens = not after_opener, True
-        elif origin is not None and continues and ids[index - 1] != quote:
+        elif origin is not None and continues and words[index - 1] != '"':
             spaced = source.tokens[origin].gap != ""
         if index == 0 and text.islower():
             text = text[0].upper() + text[1:]
@@ -58,17 +74,17 @@ def _opens_single_quote(tokens: Sequence[Token], position: int) -> bool:
     return fold(tokens[position].text) == "'" and spaced and tokens[position + 1].gap == ""
 
 
-def _align(ids: Sequence[int], source_ids: Sequence[int]) -> list[int | None]:
+def _align(words: Sequence[str], source_words: Sequence[str]) -> list[int | None]:
     """Each word's place in the source. The longest shared runs choose first."""
     places = defaultdict(list)
-    for position, word_id in enumerate(source_ids):
-        places[word_id].append(position)
-    # Walking backwards, runs[i, j] counts the words shared from ids[i] and source_ids[j] on.
+    for position, word in enumerate(source_words):
+        places[word].append(position)
+    # Walking backwards, runs[i, j] counts the words shared from words[i] and source_words[j] on.
     runs: dict[tuple[int, int], int] = {}
-    for index in reversed(range(len(ids))):
-        for position in places.get(ids[index], ()):
+    for index in reversed(range(len(words))):
+        for position in places.get(words[index], ()):
             runs[index, position] = 1 + runs.get((index + 1, position + 1), 0)
-    origins: list[int | None] = [None] * len(ids)
+    origins: list[int | None] = [None] * len(words)
     # Among equals, a sentence's first word comes last: its capital says nothing.
     for index, position in sorted(runs, key=lambda at: (-runs[at], at[1] == 0, at)):
         for step in range(runs[index, position]):

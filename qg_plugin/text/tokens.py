@@ -20,6 +20,8 @@ class Token(NamedTuple):
     """Its Penn Treebank part of speech, once tagged."""
     entity: str = ""
     """The type of the named entity that it is part of, if any."""
+    aside: bool = False
+    """Whether it is from the paragraph around the sentence that is asked about."""
 
 
 @cache

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 
+from ..errors import QGError
 from .keys import fold, is_function_word, is_placeholder, keys, placeholders
+from .subwords import Pieces, learn_pieces
 from .tokens import Token
 
 # The same ids as in a fairseq dictionary. In capitals, so that no folded word equals one.
@@ -41,6 +43,12 @@ class VocabularyConfig:
         default=32000, metadata={"help": "words with a frozen vector, given --word-vectors"}
     )
     max_source_tokens: int = field(default=256, metadata={"help": "longer sources are cut"})
+    paragraph_tokens: int = field(
+        default=0, metadata={"help": "read a window this long around the sentence; 0 for none"}
+    )
+    subwords: bool = field(
+        default=False, metadata={"help": "read and write sentencepiece pieces, not words"}
+    )
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,12 @@ class Vocabulary:
     tags: list[str]
     spellings: dict[str, str]
     """A word's usual form inside a sentence, where that is not the word itself."""
+    subword_model: str = ""
+    """With `subwords`, sentencepiece's model. `words` then names its pieces."""
+
+    @cached_property
+    def pieces(self) -> Pieces | None:
+        return Pieces(self.subword_model) if self.subword_model else None
 
     @cached_property
     def word_ids(self) -> dict[str, int]:
@@ -80,6 +94,8 @@ def build_vocabulary(
 
     `vector_forms` maps the words that have a vector, most frequent first, to their usual form.
     """
+    if config.subwords and (config.placeholders or vector_forms):
+        raise QGError("--subwords needs --no-placeholders, and no --word-vectors")
     vector_forms = vector_forms or {}
     overall: Counter[str] = Counter()
     generated: Counter[str] = Counter()
@@ -109,6 +125,12 @@ def build_vocabulary(
     # A capital that opens a sentence counts only for a word that was never seen elsewhere.
     usual = {fold(form): form for form in reversed(_ranked(forms))}
     usual = {**{fold(form): form for form in sorted(openers)}, **vector_forms, **usual}
+    tag_list = sorted(tags | {""})
+    if config.subwords:
+        model = learn_pieces(overall, config.output_vocab_size)
+        pieces = [*SPECIALS, *islice(Pieces(model).names(), len(SPECIALS), None)]
+        spellings = _spellings(_ranked(overall)[: config.source_vocab_size], usual)
+        return Vocabulary(config, pieces, len(pieces), len(pieces), tag_list, spellings, model)
     if not config.generate_names:
         for word, form in usual.items():
             is_name = form != form.lower() or any(map(str.isdigit, form))
@@ -129,10 +151,12 @@ def build_vocabulary(
     frequent = (word for word in _ranked(overall, _MIN_COUNT_FOR_VECTOR) if word in vector_forms)
     fill(config.vector_vocab_size, chain(frequent, vector_forms))
 
-    spellings = {word: usual[word] for word in words if usual.get(word, word) != word}
-    return Vocabulary(
-        config, list(words), output_size, learned_size, sorted(tags | {""}), spellings
-    )
+    spellings = _spellings(words, usual)
+    return Vocabulary(config, list(words), output_size, learned_size, tag_list, spellings)
+
+
+def _spellings(words: Iterable[str], usual: Mapping[str, str]) -> dict[str, str]:
+    return {word: usual[word] for word in words if usual.get(word, word) != word}
 
 
 def _ranked(counts: Counter[str], min_count: int = 1) -> list[str]:

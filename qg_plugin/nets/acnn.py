@@ -1,0 +1,160 @@
+"""Lu and Guo's ACNN. Its switches give their baselines too; docs/papers.md has the equations."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ..text.vocabulary import PAD, Vocabulary
+from .config import LSTMConfig
+from .contextual import ContextualEncoder
+from .mixture import IMPOSSIBLE, Pointer, Prediction
+from .network import Memory, Network
+from .pointer import Gate, PointerHead, distinct_words, log_attention
+from .recurrent import BiLSTM, PastStates, StackedLSTM, State
+from .softmax import OutputLayer
+
+
+class _Steps(NamedTuple):
+    """The decoder's results for some steps, each [B, K * steps, _]."""
+
+    joined: Tensor
+    """The LSTM's state d, then the context c if there is attention."""
+    log_attention: Tensor
+    attentional: Tensor
+    """tanh(W [d; c]), which the output layer reads."""
+
+
+class ACNN(Network):
+    kind = "lstm"
+    default_beam = 3
+    config: LSTMConfig
+
+    def __init__(
+        self,
+        config: LSTMConfig,
+        vocabulary: Vocabulary,
+        vector_width: int,
+        contextual: ContextualEncoder | None = None,
+    ) -> None:
+        super().__init__(config, vocabulary, vector_width, contextual, config.tied_output)
+        embed, width, layers = config.embed_dim, config.hidden_size, config.lstm_layers
+        aside, copy = config.paragraph_hidden_size, vocabulary.config.copying
+        self.decoder_width = width + aside
+        joined = self.decoder_width + width * config.source_attention
+        attentional = embed if config.tied_output else self.decoder_width
+        self.encoder = BiLSTM(embed, width, layers)
+        self.paragraph_encoder = BiLSTM(embed, aside, layers) if aside else None
+        self.feedback = nn.Linear(width, embed, bias=False) if config.copy_feedback else None
+        self.decoder = StackedLSTM(
+            embed + attentional * config.input_feeding, self.decoder_width, layers
+        )
+        self.attention = (
+            nn.Linear(self.decoder_width, width, bias=False) if config.source_attention else None
+        )
+        self.combine = nn.Linear(joined, attentional, bias=False)
+        self.output = (
+            None
+            if config.tied_output
+            else nn.Linear(attentional, vocabulary.output_size, bias=False)
+        )
+        self.pointer_head = PointerHead(joined, width) if copy and config.pointer_head else None
+        self.copy_query = nn.Linear(joined, width) if copy and not config.pointer_head else None
+        self.gate = Gate(width, self.decoder_width, embed) if copy else None
+
+    def encode(self, sources: Tensor, contextual: Tensor | None = None) -> Memory:
+        word_ids, extended_ids, *_, asides = sources.unbind(dim=-1)
+        visible = word_ids != PAD
+        embedded = self._embed_source(sources, contextual)
+        if self.paragraph_encoder is None:
+            states, finals = self.encoder(embedded, visible.sum(dim=1), self._drop)
+        else:
+            _, of_paragraph = self.paragraph_encoder(embedded, visible.sum(dim=1), self._drop)
+            visible = asides == 0
+            states, of_sentence = self._encode_sentence(embedded, visible)
+            finals = [
+                (torch.cat([hidden, more_hidden], dim=1), torch.cat([cell, more_cell], dim=1))
+                for (hidden, cell), (more_hidden, more_cell) in zip(
+                    of_sentence, of_paragraph, strict=True
+                )
+            ]
+
+        keys, pointable = None, visible
+        if self.pointer_head is not None:
+            keys = self.pointer_head.keys(states)
+        elif self.copy_query is not None:
+            keys, pointable = distinct_words(states, extended_ids, visible)
+        gate_terms = None if self.gate is None else self.gate.read_source(states)
+        output = self._output_layer()
+        return Memory(
+            word_ids, extended_ids, states, visible, finals, keys, pointable, gate_terms, output
+        )
+
+    def _encode_sentence(self, embedded: Tensor, is_asked: Tensor) -> tuple[Tensor, list[State]]:
+        """Encodes the sentence alone, and puts its states back at its place in the paragraph."""
+        lengths = is_asked.sum(dim=1)
+        sentence_first = (~is_asked).byte().argsort(dim=1, stable=True)
+        rows = torch.arange(len(embedded), device=embedded.device)[:, None]
+        places = rows, sentence_first[:, : int(lengths.max())]
+        states, finals = self.encoder(embedded[places], lengths, self._drop)
+        return states.new_zeros(*is_asked.shape, states.size(2)).index_put(places, states), finals
+
+    def _output_layer(self) -> OutputLayer:
+        weight = None if self.output is None else self.output.weight
+        return self.words.output_layer(self.config.frequent_words, weight)
+
+    def empty_past(self) -> list[PastStates]:
+        return [PastStates()]
+
+    def decode(
+        self, prefixes: Tensor, memory: Memory, past: list[PastStates] | None = None
+    ) -> Prediction:
+        batch, per_source, _ = prefixes.shape
+        latest = prefixes if past is None else prefixes[..., -1:]
+        inputs = self._embed_question(latest.flatten(1), memory)
+        by_row = inputs.view(batch * per_source, latest.size(2), -1)
+        so_far = PastStates() if past is None else past[0]
+        if self.config.input_feeding:  # Each step needs the last one's attention.
+            singly = [self._run(step, memory, so_far) for step in by_row.split(1, dim=1)]
+            steps = _Steps(*(torch.stack(p, 2).flatten(1, 2) for p in zip(*singly, strict=True)))
+        else:
+            steps = self._run(by_row, memory, so_far)
+
+        pointer = None
+        if self.gate is not None and memory.pointer_keys is not None:
+            if self.pointer_head is not None:
+                queries, bias = self.pointer_head(steps.joined, prefixes, memory.extended_ids)
+            elif self.copy_query is not None:
+                queries, bias = self.copy_query(steps.joined)[:, None], None
+            copied = log_attention(queries, memory.pointer_keys, memory.pointable, bias, False)
+            states = steps.joined[..., : self.decoder_width]
+            gate = self.gate(steps.log_attention, memory.gate_terms, states, inputs)
+            pointer = Pointer(copied, gate)
+        attended = steps.log_attention.argmax(dim=-1) if self.config.replace_unknown else None
+        return Prediction(steps.attentional, memory.output, memory.extended_ids, pointer, attended)
+
+    def _run(self, inputs: Tensor, memory: Memory, so_far: PastStates) -> _Steps:
+        """Takes [B * K, steps, _] inputs, and moves `so_far` on past them."""
+        rows, batch = len(inputs), len(memory.states)
+        starts = so_far.layers or [
+            (hidden.repeat_interleave(rows // batch, 0), cell.repeat_interleave(rows // batch, 0))
+            for hidden, cell in memory.by_layer
+        ]
+        if self.config.input_feeding:
+            none_yet = inputs.new_zeros(rows, self.combine.out_features)
+            fed = none_yet if so_far.fed is None else so_far.fed
+            inputs = torch.cat([inputs, fed[:, None]], dim=-1)
+        states, so_far.layers = self.decoder(inputs, starts, self._drop)
+        joined = states.reshape(batch, -1, self.decoder_width)
+
+        attention = joined[..., :0]
+        if self.attention is not None:
+            scores = (self.attention(joined) @ memory.states.transpose(1, 2)).float()
+            scores = scores.tanh() if self.config.tanh_attention else scores
+            attention = scores.masked_fill(~memory.visible[:, None], IMPOSSIBLE).log_softmax(-1)
+            context = attention.exp().to(memory.states.dtype) @ memory.states
+            joined = torch.cat([joined, context], dim=-1)
+        attentional = self._drop(self.combine(joined).tanh())
+        if self.config.input_feeding:
+            so_far.fed = attentional.flatten(0, 1)
+        return _Steps(joined, attention, attentional)

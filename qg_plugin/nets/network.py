@@ -1,0 +1,141 @@
+"""What the Transformer and the LSTM share: their inputs, and their face to training and search."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Protocol
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..text.encoding import SHAPE_COUNT, SUFFIX_BUCKETS, Source
+from ..text.vocabulary import BOS, PAD, UNK, Vocabulary
+from .batch import pad_sources
+from .config import NetworkConfig
+from .contextual import ContextualEncoder, LayerMix
+from .dropout import dropout
+from .embedding import WordEmbedding, table
+from .mixture import Prediction
+from .softmax import OutputLayer
+
+
+@dataclass(frozen=True)
+class Memory:
+    """All that a decoder needs of a batch of sources."""
+
+    word_ids: Tensor
+    extended_ids: Tensor
+    states: Tensor
+    visible: Tensor
+    """[B, S]: where attention may look."""
+    by_layer: list[tuple[Tensor, Tensor]]
+    """A Transformer layer's keys and values, or an LSTM layer's first state."""
+    pointer_keys: Tensor | None
+    pointable: Tensor
+    """[B, S]: where the pointer may point."""
+    gate_terms: Tensor | None
+    output: OutputLayer
+
+    def select(self, sources: Tensor) -> "Memory":
+        def rows(part: Any) -> Any:
+            if isinstance(part, list | tuple):
+                return type(part)(map(rows, part))
+            return part.index_select(0, sources) if isinstance(part, Tensor) else part
+
+        return Memory(*(rows(getattr(self, part.name)) for part in fields(self)))
+
+
+class Past(Protocol):
+    """What one part of a decoder keeps of the steps so far."""
+
+    def reorder(self, rows: Tensor) -> None: ...
+
+
+class Network(nn.Module, ABC):
+    kind: ClassVar[str]
+    """Its name in a saved model."""
+    default_beam: ClassVar[int]
+    must_be_in_source: Tensor
+    feedback: nn.Linear | None
+
+    def __init__(
+        self,
+        config: NetworkConfig,
+        vocabulary: Vocabulary,
+        vector_width: int,
+        contextual: ContextualEncoder | None,
+        tied_output: bool = True,
+    ) -> None:
+        super().__init__()
+        config.check(vocabulary.config)
+        self.config, self.vocabulary = config, vocabulary
+        width = config.embed_dim
+        self.words = WordEmbedding(vocabulary, width, vector_width, tied_output)
+        self.tags = table(len(vocabulary.tags), width, std=0.5) if vocabulary.config.pos else None
+        self.shapes = table(SHAPE_COUNT, width, std=0.3) if config.surface_features else None
+        self.suffixes = table(SUFFIX_BUCKETS, width, std=0.1) if config.surface_features else None
+        self.asides = table(2, width, std=0.5) if vocabulary.config.paragraph_tokens else None
+        # Not a module, so it is neither saved, trained nor put in training mode.
+        self.contextual = contextual
+        self.layer_mix = LayerMix(contextual.spec, width) if contextual else None
+        barred = torch.tensor(vocabulary.must_be_in_source())
+        self.register_buffer("must_be_in_source", barred, persistent=False)
+
+    @property
+    def device(self) -> torch.device:
+        return self.must_be_in_source.device
+
+    @abstractmethod
+    def encode(self, sources: Tensor, contextual: Tensor | None = None) -> Memory:
+        """From [B, S, feature], and the frozen encoder's [B, S, layer, width] if there is one."""
+
+    @abstractmethod
+    def empty_past(self) -> Sequence[Past]: ...
+
+    @abstractmethod
+    def decode(self, prefixes: Tensor, memory: Memory, past: Any = None) -> Prediction:
+        """Predicts after each of [B, K, T] extended ids, or with `past` after only the last."""
+
+    def encode_sources(self, sources: Sequence[Source]) -> Memory:
+        padded = pad_sources([source.features for source in sources]).to(self.device)
+        if self.contextual is None:
+            return self.encode(padded)
+        return self.encode(padded, self.contextual([s.tokens for s in sources], self.device))
+
+    def barred(self, memory: Memory) -> Tensor:
+        """[B, W]: what search may never choose, as it could not be printed as a true word."""
+        batch, length = memory.extended_ids.shape
+        barred = F.pad(self.must_be_in_source, (0, length)).repeat(batch, 1)
+        barred.scatter_(1, memory.extended_ids, False)
+        barred[:, [BOS, PAD, UNK]] = True
+        return barred
+
+    def _drop(self, states: Tensor) -> Tensor:
+        return dropout(states, self.config.dropout if self.training else 0)
+
+    def _embed_source(self, sources: Tensor, contextual: Tensor | None) -> Tensor:
+        """[B, S, D]. A sum of projections is the papers' concatenation, projected."""
+        word_ids, _, *features = sources.unbind(dim=-1)
+        states = self.words(word_ids)
+        tables = (self.tags, self.shapes, self.suffixes, self.asides)
+        for embedding, ids in zip(tables, features, strict=True):
+            if embedding is not None:
+                states = states + embedding(ids)
+        if self.layer_mix is not None:
+            states = states + self.layer_mix(contextual)
+        return self._drop(states)
+
+    def _embed_question(self, latest: Tensor, memory: Memory) -> Tensor:
+        """[B, N, D], from [B, N] extended ids."""
+        slots = latest - self.vocabulary.output_size
+        # Without a pointer, such an id replaced an unknown word, and training showed it as one.
+        copying = self.vocabulary.config.copying
+        copied = memory.word_ids.gather(1, slots.clamp_min(0)) if copying else UNK
+        inputs = self.words(torch.where(slots < 0, latest, copied))
+        if self.feedback is not None:
+            is_last = latest[..., None] == memory.extended_ids[:, None]
+            places = (is_last & memory.visible[:, None]).to(memory.states.dtype)
+            shares = places / places.sum(dim=-1, keepdim=True).clamp_min(1)
+            inputs = inputs + self.feedback(shares @ memory.states)
+        return self._drop(inputs)
