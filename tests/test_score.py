@@ -33,7 +33,7 @@ def test_the_protocol_on_a_worked_example():
     # References of 6 and 2 words are equally far from 4, and the shorter counts: no penalty.
     assert du.bleu(du.bleu_counts(groups), 2) == pytest.approx(100 * math.sqrt(5 / 6 * 3 / 4))
     # The best precision, 3/4, and the best recall, 1, come from different references.
-    assert du.rouge_l(groups) == pytest.approx(100 * (2.44 * 0.75 / (1 + 1.44 * 0.75) + 1) / 2)
+    assert du.rouge_l_by_group(groups) == pytest.approx([244 * 0.75 / (1 + 1.44 * 0.75), 100])
 
 
 def test_generate_output_is_scored_in_data_order_by_its_best_lines(qg, tmp_path):

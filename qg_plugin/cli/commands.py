@@ -3,8 +3,11 @@
 from argparse import Namespace
 from itertools import count, groupby
 from pathlib import Path
+from typing import Any
 
 from ..errors import QGError
+
+_MOST_EXPLAINED = 200
 
 
 def ask(args: Namespace) -> None:
@@ -54,21 +57,104 @@ def prepare(args: Namespace) -> None:
     prepare(splits, args.output, tags=not args.no_tags)
 
 
-def score(args: Namespace) -> None:
+def _print_result(result: Any, as_json: bool) -> None:
     import json
+    from dataclasses import asdict
 
-    from ..formats.files import read_lines
+    from ..formats.files import text_output
+
+    with text_output(None) as output:
+        parts = result.as_json() if hasattr(result, "as_json") else asdict(result)
+        print(json.dumps(parts) if as_json else result, file=output)
+
+
+def score(args: Namespace) -> None:
+    from ..formats.files import display_name, read_lines
     from ..formats.generate_output import read_generate_output
+    from ..formats.records import Run
 
     files = [args.sources, args.references, args.hypotheses]
     if any(files) if args.generated else not all(files):
         raise QGError("give fairseq-generate's output, or --sources, --references and --hypotheses")
-    columns = read_generate_output(args.generated) if args.generated else map(read_lines, files)
+    shared = [] if args.generated else [read_lines(args.sources), read_lines(args.references)]
 
-    from ..evaluation.report import score
+    def read(path: Path) -> Run:
+        columns = [*shared, read_lines(path)] if shared else read_generate_output(path)
+        return Run(display_name(path), *columns)
 
-    scores = score(*columns)
-    print(json.dumps(vars(scores)) if args.json else scores)
+    runs, others = (
+        list(map(read, paths)) for paths in (args.generated or args.hypotheses, args.against)
+    )
+
+    from ..evaluation.runs import summarise
+
+    _print_result(summarise(runs, others), args.json)
+
+
+def analyze(args: Namespace) -> None:
+    from ..formats.files import refuse_overwrite, text_output
+    from ..pipeline.analysis import measure_copying, measure_vocabulary
+    from ..pipeline.generator import QuestionGenerator
+
+    if not args.model:
+        if args.output:
+            raise QGError("-o saves a model's questions, so it needs --model")
+        _print_result(measure_vocabulary(args.data), args.json)
+        return
+    inputs = [*args.data.glob("*.src"), *args.data.glob("*.tgt"), *args.data.glob("dict.txt")]
+    refuse_overwrite([args.output] if args.output else [], inputs)
+    generator = QuestionGenerator.load(args.model, beam=args.beam)
+    if args.contextual_cache and generator.network.contextual:
+        generator.network.contextual.cache_in(args.contextual_cache)
+    copying, questions = measure_copying(generator, args.data, args.split)
+    if args.output:
+        with text_output(args.output) as output:
+            output.writelines(f"{question}\n" for question in questions)
+    _print_result(copying, args.json)
+
+
+def explain(args: Namespace) -> None:
+    from ..formats.files import display_name, read_lines, refuse_overwrite, text_output
+    from ..formats.picture import draw_origins
+
+    if args.output.suffix.lower() != ".svg":
+        raise QGError(f"{args.output}: the picture is an SVG file, so its name must end in .svg")
+    refuse_overwrite([args.output], [args.input])
+    sentences = list(filter(str.strip, read_lines(args.input)))
+    if not 1 <= len(sentences) <= _MOST_EXPLAINED:
+        raise QGError(
+            f"{display_name(args.input)}: a picture holds 1 to {_MOST_EXPLAINED} sentences, "
+            f"one per line, not {len(sentences)}"
+        )
+
+    from ..pipeline.analysis import explain
+    from ..pipeline.generator import QuestionGenerator
+
+    explained = explain(QuestionGenerator.load(args.model, beam=args.beam), sentences)
+    with text_output(args.output) as output:
+        output.write(draw_origins(explained))
+
+
+def rate_sheets(args: Namespace) -> None:
+    from ..evaluation.study import draw_study, rater_order
+    from ..formats.files import read_lines
+    from ..formats.sheets import write_study
+
+    if len(dict(args.systems)) < len(args.systems):
+        raise QGError("two systems have the same name; give each as NAME=FILE")
+    systems = {name: read_lines(path) for name, path in args.systems}
+    study = draw_study(read_lines(args.sources), systems, args.n, args.seed)
+    write_study(study, [rater_order(study, rater) for rater in range(args.raters)], args.output)
+
+
+def rate_report(args: Namespace) -> None:
+    from ..evaluation.study import findings
+    from ..formats.sheets import read_ratings, read_study
+
+    if len({path.resolve() for path in args.sheets}) < len(args.sheets):
+        raise QGError("a sheet is named twice, which would count as two raters who agree")
+    study = read_study(args.key)
+    _print_result(findings(study, [read_ratings(path, study) for path in args.sheets]), args.json)
 
 
 def export(args: Namespace) -> None:

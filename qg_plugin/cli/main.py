@@ -3,11 +3,13 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from .. import __version__
-from ..search.settings import SearchSettings
 from . import commands
 from .reporting import run_reported
+
+_SPLITS = ("train", "valid", "test")
 
 
 def _positive(text: str) -> int:
@@ -16,17 +18,31 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="qg", description="Question generation: text in, questions out.")
-    parser.add_argument("--version", action="version", version=f"qg-plugin {__version__}")
-    subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
+def _named_file(text: str) -> tuple[str, Path]:
+    name, _, path = text.partition("=")
+    return (name, Path(path)) if path and not Path(text).exists() else (Path(text).stem, Path(text))
 
-    def add(name: str, summary: str) -> ArgumentParser:
-        subparser = subcommands.add_parser(name, help=summary, description=summary)
-        subparser.set_defaults(run=getattr(commands, name))
-        return subparser
 
-    ask = add("ask", "write questions about text")
+def _add(group: Any, name: str, summary: str, run: object) -> ArgumentParser:
+    parser: ArgumentParser = group.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def _add_model(parser: ArgumentParser, default: str | None = "copy") -> None:
+    kinds = f"copy{' (the default)' if default else ''}, an exported folder or a checkpoint"
+    parser.add_argument("--model", default=default, help=kinds)
+    parser.add_argument(
+        "--beam", type=_positive, metavar="K", help="beam width (default: 5, or 3 for an LSTM)"
+    )
+
+
+def _add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _add_ask(group: Any) -> None:
+    ask = _add(group, "ask", "write questions about text", commands.ask)
     ask.add_argument(
         "inputs",
         nargs="*",
@@ -34,52 +50,131 @@ def _parser() -> ArgumentParser:
         metavar="FILE",
         help="plain text, .jsonl or a folder (default: standard input)",
     )
-    ask.add_argument(
-        "--model", default="copy", help="copy (the default), an exported folder or a checkpoint"
-    )
+    _add_model(ask)
     amount = ask.add_mutually_exclusive_group()
     amount.add_argument(
         "-n", type=_positive, help="questions per document (default: all worth asking)"
     )
     amount.add_argument("--lines", action="store_true", help="exactly one question for each line")
     ask.add_argument(
-        "--beam",
-        type=_positive,
-        default=SearchSettings.beam,
-        metavar="K",
-        help="beam width (default: %(default)s)",
-    )
-    ask.add_argument(
         "--format", choices=("text", "jsonl"), help="default: jsonl if -o ends so, else text"
     )
     ask.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
 
-    prepare = add(
-        "prepare", "turn pairs in SQuAD JSON, JSONL or CSV into text for fairseq-preprocess"
-    )
-    for split in ("train", "valid", "test"):
+
+def _add_prepare(group: Any) -> None:
+    summary = "turn pairs in SQuAD JSON, JSONL or CSV into text for fairseq-preprocess"
+    prepare = _add(group, "prepare", summary, commands.prepare)
+    for split in _SPLITS:
         prepare.add_argument(f"--{split}", type=Path, metavar="FILE", required=split == "train")
     prepare.add_argument("-o", "--output", type=Path, metavar="FOLDER", required=True)
     prepare.add_argument(
         "--no-tags",
         action="store_true",
-        help="skip the tagger, which transformer_lite_qg does without",
+        help="skip the tagger, which transformer_lite_qg and the LSTMs do without",
     )
 
-    score = add("score", "score questions by Du's protocol, sacreBLEU and rouge-score")
+
+def _add_score(group: Any) -> None:
+    summary = "score questions by Du's protocol, sacreBLEU and rouge-score"
+    score = _add(group, "score", summary, commands.score)
+    files: dict[str, Any] = {"type": Path, "metavar": "FILE"}
     score.add_argument(
-        "generated", nargs="?", type=Path, metavar="FILE", help="what fairseq-generate printed"
+        "generated", nargs="*", **files, help="what fairseq-generate printed; a file per seed"
     )
-    for name in ("sources", "references", "hypotheses"):
-        score.add_argument(f"--{name}", type=Path, metavar="FILE", help="one per line")
-    score.add_argument("--json", action="store_true", help="print one JSON object")
+    for name in ("sources", "references"):
+        score.add_argument(f"--{name}", **files, help="one per line")
+    score.add_argument("--hypotheses", nargs="+", **files, help="one per line; a file per seed")
+    score.add_argument(
+        "--against",
+        nargs="+",
+        default=[],
+        **files,
+        help="another system's files of the same kind, to compare by paired bootstrap",
+    )
+    _add_json(score)
 
-    export = add("export", "save a checkpoint's model as safetensors and JSON")
+
+def _add_export(group: Any) -> None:
+    summary = "save a checkpoint's model as safetensors and JSON"
+    export = _add(group, "export", summary, commands.export)
     export.add_argument("checkpoint", type=Path)
     export.add_argument("-o", "--output", type=Path, metavar="FOLDER", required=True)
     export.add_argument(
         "--half", action="store_true", help="store 16-bit weights; a few questions may change"
     )
+
+
+def _add_analyze(group: Any) -> None:
+    summary = "count the words that placeholders save or, with --model, what a model copies"
+    analyze = _add(group, "analyze", summary, commands.analyze)
+    analyze.add_argument("data", type=Path, metavar="FOLDER", help="what `qg prepare` wrote")
+    _add_model(analyze, default=None)
+    analyze.add_argument("--split", choices=_SPLITS, default="valid", help="(default: valid)")
+    analyze.add_argument(
+        "--contextual-cache", type=Path, metavar="FOLDER", help="of a frozen encoder's vectors"
+    )
+    analyze.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="save the questions, one per line"
+    )
+    _add_json(analyze)
+
+
+def _add_explain(group: Any) -> None:
+    summary = "draw which words of a question were generated, copied or a placeholder"
+    explain = _add(group, "explain", summary, commands.explain)
+    explain.add_argument(
+        "input",
+        nargs="?",
+        type=Path,
+        default=Path("-"),
+        metavar="FILE",
+        help="one sentence per line (default: standard input)",
+    )
+    _add_model(explain)
+    explain.add_argument("-o", "--output", type=Path, metavar="PICTURE.svg", required=True)
+
+
+def _add_rate(group: Any) -> None:
+    rate = _add(group, "rate", "have people rate several systems' questions, blind", None)
+    steps = rate.add_subparsers(required=True, metavar="STEP")
+    sheets = _add(
+        steps, "sheets", "write a sheet for each rater, and the key", commands.rate_sheets
+    )
+    sheets.add_argument(
+        "systems",
+        nargs="+",
+        type=_named_file,
+        metavar="[NAME=]FILE",
+        help="a system's questions, one for each line of --sources",
+    )
+    sheets.add_argument("--sources", type=Path, metavar="FILE", required=True, help="one per line")
+    sheets.add_argument("-n", type=_positive, default=100, help="sources to sample (default: 100)")
+    sheets.add_argument("--raters", type=_positive, default=3, help="(default: 3)")
+    sheets.add_argument("--seed", type=int, default=1, help="(default: 1)")
+    sheets.add_argument("-o", "--output", type=Path, metavar="FOLDER", required=True)
+    report = _add(steps, "report", "print means, t-tests and agreement", commands.rate_report)
+    report.add_argument("key", type=Path, help="the study's key.json")
+    report.add_argument(
+        "sheets", nargs="+", type=Path, metavar="SHEET", help="filled in; CSV, .xlsx, .xls or .ods"
+    )
+    _add_json(report)
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="qg", description="Question generation: text in, questions out.")
+    parser.add_argument("--version", action="version", version=f"qg-plugin {__version__}")
+    group = parser.add_subparsers(required=True, metavar="COMMAND")
+    for add in (
+        _add_ask,
+        _add_prepare,
+        _add_score,
+        _add_export,
+        _add_analyze,
+        _add_explain,
+        _add_rate,
+    ):
+        add(group)
     return parser
 
 

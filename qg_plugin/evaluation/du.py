@@ -1,8 +1,6 @@
 """The protocol of Du et al. (2017), which both papers report; docs/scoring.md describes it."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
-from statistics import fmean
 from typing import NamedTuple
 
 from sacrebleu.metrics.bleu import BLEU
@@ -35,10 +33,13 @@ def pool(
 
 def bleu_counts(groups: Sequence[Group]) -> list[int]:
     """Hypothesis length, reference length, matches by order, totals by order. They add up."""
-    streams = list(zip_longest(*(group.references for group in groups)))
-    metric = BLEU(tokenize="none", smooth_method="none", force=True)
-    result = metric.corpus_score([group.hypothesis for group in groups], streams)
-    return [result.sys_len, result.ref_len, *result.counts, *result.totals]
+    return list(map(sum, zip(*bleu_counts_by_group(groups), strict=True)))
+
+
+def bleu_counts_by_group(groups: Sequence[Group]) -> list[list[int]]:
+    metric = BLEU(tokenize="none", smooth_method="none", force=True, effective_order=True)
+    results = (metric.sentence_score(*group) for group in groups)
+    return [[r.sys_len, r.ref_len, *r.counts, *r.totals] for r in results]
 
 
 def bleu(counts: Sequence[int], order: int = MAX_ORDER) -> float:
@@ -51,7 +52,7 @@ class _Whitespace:
     tokenize = staticmethod(str.split)
 
 
-def rouge_l(groups: Sequence[Group]) -> float:
+def rouge_l_by_group(groups: Sequence[Group]) -> list[float]:
     from rouge_score.rouge_scorer import RougeScorer  # It loads NLTK, which training can spare.
 
     scorer = RougeScorer(["rougeL"], tokenizer=_Whitespace())
@@ -63,4 +64,4 @@ def rouge_l(groups: Sequence[Group]) -> float:
         weight = _ROUGE_BETA**2
         return precision and (1 + weight) * precision * recall / (recall + weight * precision)
 
-    return 100 * fmean(map(f_measure, groups))
+    return [100 * f_measure(group) for group in groups]

@@ -14,6 +14,12 @@ from . import du
 
 MAX_WORDS = 1000
 """Of a question. ROUGE-L takes quadratic time, and a longer line means the wrong file."""
+FIGURES = {
+    **{f"bleu{order}": f"BLEU-{order}" for order in range(1, du.MAX_ORDER + 1)},
+    "rouge_l": "ROUGE-L",
+    "sacrebleu": "sacreBLEU",
+    "rouge_score_l": "rouge-score ROUGE-L",
+}
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ def score(sources: Sequence[str], references: Sequence[str], hypotheses: Sequenc
         bleu2=du.bleu(counts, 2),
         bleu3=du.bleu(counts, 3),
         bleu4=du.bleu(counts, 4),
-        rouge_l=du.rouge_l(groups),
+        rouge_l=fmean(du.rouge_l_by_group(groups)),
         signature=f"protocol:du2017|refs:pooled-by-source|hyp:last|groups:{len(groups)}|case:lc"
         f"|tok:ptb|smooth:none|rouge-beta:1.2|version:{__version__}",
         sacrebleu=plain_bleu.corpus_score(hypotheses, [references]).score,

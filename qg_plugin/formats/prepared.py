@@ -5,14 +5,18 @@ so nothing can go out of step and fairseq needs no plugin to binarise it.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from ..errors import QGError
 from ..text.sentences import Span
 from ..text.tokens import Token, offsets
+
+Parsed = TypeVar("Parsed")
 
 FORMAT_VERSION = 1
 FORMAT_SYMBOL = f"<qg-format:{FORMAT_VERSION}>"
@@ -42,6 +46,7 @@ def to_symbol(token: Token) -> str:
     return f"{gap}|{_escape(token.text)}|{token.tag}|{token.entity}"
 
 
+@lru_cache(maxsize=500_000)
 def from_symbol(symbol: str) -> Token | None:
     """None for a marker, and for fairseq's own symbols."""
     if "|" not in symbol:
@@ -86,6 +91,30 @@ def paragraph_from_symbols(symbols: Iterable[str]) -> Paragraph:
         spans = list(offsets(tokens))
         span = spans[first][0] + skipped, spans[after - 1][1] - left
     return Paragraph(tokens, (sentence[0], sentence[1]), span)
+
+
+def _read(path: Path, parse: Callable[[list[str]], Parsed]) -> Iterator[Parsed]:
+    dictionary = path.with_name("dict.txt")
+    if not dictionary.exists():
+        raise QGError(f"{path.parent}: not a folder that `qg prepare` wrote, as it has no dict.txt")
+    with open(dictionary, encoding="utf-8", errors="replace") as entries:
+        check_format(entries.readline().split(), str(dictionary))
+    with open(path, "rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                yield parse(line.decode().split())
+            except (IndexError, ValueError):
+                raise QGError(f"{path}, line {number}: not as `qg prepare` wrote it") from None
+
+
+def read_paragraphs(folder: Path, split: str) -> Iterator[Paragraph]:
+    return _read(folder / f"{split}.src", paragraph_from_symbols)
+
+
+def read_questions(folder: Path, split: str) -> list[list[Token]]:
+    return list(
+        _read(folder / f"{split}.tgt", lambda row: list(filter(None, map(from_symbol, row))))
+    )
 
 
 def check_format(symbols: Iterable[str], dictionary: str) -> None:

@@ -1,11 +1,12 @@
 """What the readers give and the writers take."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 from math import isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import QGError
 from ..text.sentences import Span, sentences_around
@@ -24,6 +25,29 @@ class Question:
     answer_start: int | None
     context: str
     score: float | None
+
+
+class Origin(Enum):
+    GENERATED = "generated"
+    COPIED = "copied"
+    PLACEHOLDER = "placeholder"
+    COPIED_PLACEHOLDER = "copied placeholder"
+
+
+class Word(NamedTuple):
+    """One word of a generated question."""
+
+    text: str
+    origin: Origin
+
+
+class Run(NamedTuple):
+    """One system's questions for a test set, line by line."""
+
+    name: str
+    sources: Sequence[str]
+    references: Sequence[str]
+    hypotheses: Sequence[str]
 
 
 @dataclass(frozen=True)

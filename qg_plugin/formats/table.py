@@ -1,15 +1,17 @@
-"""CSV and TSV, as spreadsheets save them."""
+"""Tables, as spreadsheets save them."""
 
 import csv
 import io
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from ..errors import QGError
+from ..errors import QGError, require
 from .files import read_text
 from .records import Record
 
 _DELIMITERS = ",;\t|"
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
 _HEADER_WITHIN_LINES = 50
 _LARGEST_CELL = 2**31 - 1
 
@@ -21,11 +23,41 @@ def _find_header(path: Path, lines: list[str], required: tuple[str, ...]) -> tup
             names = {cell.strip(' "\r\n\t\xa0').lower() for cell in line.split(delimiter)}
             if names.issuperset(required):
                 return index, delimiter
-    raise QGError(f"{path}: no header row with the columns {' and '.join(required)}")
+    raise QGError(
+        f"{path}: no header row with the columns {', '.join(required[:-1])} and {required[-1]}"
+    )
+
+
+def inert(text: str) -> str:
+    """A cell that a spreadsheet shows as text, and never runs as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _workbook_as_text(path: Path) -> str:
+    """The first sheet as tab-separated text, with one line for each of its rows."""
+    require("python_calamine", f"reading {path}", "workbooks")
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with open(path, "rb") as file:
+            sheet = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0)
+    except CalamineError as error:
+        raise QGError(f"{path}: damaged, or not a workbook ({error})") from None
+    rows = sheet.to_python(skip_empty_area=False)
+    text = io.StringIO()
+    cells = ([" ".join(str(cell).split()) for cell in row] for row in rows)
+    csv.writer(text, delimiter="\t").writerows(cells)
+    return text.getvalue()
 
 
 def read_table(path: Path, required: tuple[str, ...]) -> list[Record]:
-    lines = io.StringIO(read_text(path), newline="").readlines()
+    return [Record.from_fields(place, row, required) for place, row in read_rows(path, required)]
+
+
+def read_rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place, and its cells under their columns' lower-cased names."""
+    text = _workbook_as_text(path) if path.suffix.lower() in _WORKBOOKS else read_text(path)
+    lines = io.StringIO(text, newline="").readlines()
     skipped, delimiter = _find_header(path, lines, required)
     csv.field_size_limit(_LARGEST_CELL)
     # A space after each delimiter in the header means that the cells have one too.
@@ -33,7 +65,6 @@ def read_table(path: Path, required: tuple[str, ...]) -> list[Record]:
     rows = csv.reader(
         islice(lines, skipped, None), delimiter=delimiter, skipinitialspace=spaced, strict=True
     )
-    records: list[Record] = []
     place = f"{path}, line {skipped + 1}"
     try:
         header = _names(next(rows))
@@ -44,12 +75,11 @@ def read_table(path: Path, required: tuple[str, ...]) -> list[Record]:
             place = f"{path}, line {skipped + rows.line_num + 1}"
             row = next(rows, None)
             if row is None:
-                return records
+                return
             if any(cell.strip() for cell in row[len(header) :]):
                 raise QGError(f"{place}: more cells than columns; quote text with {delimiter!r}")
             if any(cell.strip() for cell in row) and _names(row) != header:
-                cells = dict(zip(header, row + [""] * len(header), strict=False))
-                records.append(Record.from_fields(place, cells, required))
+                yield place, dict(zip(header, row + [""] * len(header), strict=False))
     except csv.Error as error:
         raise QGError(f"{place}: not valid CSV; check its quotes ({error})") from None
 
