@@ -129,7 +129,7 @@ def test_the_picture_shows_each_word_and_keeps_markup_as_text(qg, qg_error, tmp_
     texts = svg.findall("{*}text")
     assert "<script>alert(1)</script>" in [text.text for text in texts]
     marked = {text.text: text[0].text for text in texts if len(text)}
-    assert (marked["Zorblat"], marked["?"]) == ("copied", "generated")
+    assert (marked["1912"], marked["?"]) == ("copied", "generated")
     assert {rect.get("fill") for rect in svg.findall("{*}rect")} > set(FILLS.values())
     assert "must end in .svg" in qg_error("explain", "in.txt", "-o", "out.png")
 

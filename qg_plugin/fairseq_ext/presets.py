@@ -69,6 +69,7 @@ ACNNConfig = _preset(
     _AnyLSTMConfig,
     **_NO_TAGGER,
     output_vocab_size=28_000,
+    rank_by_frequency=True,
     source_vocab_size=45_000,
     vector_vocab_size=45_000,
 )

@@ -65,7 +65,7 @@ def encode_source(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Source:
             rows += [(piece, piece, *features) for piece in pieces.split(key)]
     del rows[vocabulary.config.max_source_tokens :]
     # An empty source still gives attention one place to look.
-    return Source(tokens, np.array(rows or [(UNK, PAD, 0, 0, 0, 0)], np.int32), extended_ids)
+    return Source(tokens, np.array(rows or [(UNK, PAD, 0, 0, 0, False)], np.int32), extended_ids)
 
 
 def encode_question(vocabulary: Vocabulary, source: Source, tokens: Sequence[Token]) -> list[int]:

@@ -36,6 +36,10 @@ class VocabularyConfig:
     output_vocab_size: int = field(
         default=2048, metadata={"help": "words that the model can write without copying"}
     )
+    rank_by_frequency: bool = field(
+        default=False,
+        metadata={"help": "rank output words by all their uses, even those that copying covers"},
+    )
     source_vocab_size: int = field(
         default=12000, metadata={"help": "words with a learned embedding, output words included"}
     )
@@ -114,7 +118,8 @@ def build_vocabulary(
         tags.update([token.tag for token in source])
         # What the pointer can supply needs no place in the output layer. As in the paper,
         # placeholders can always be generated too.
-        copyable = set(source_keys).difference(mapping.values()) if config.copying else set()
+        discounted = config.copying and not config.rank_by_frequency
+        copyable = set(source_keys).difference(mapping.values()) if discounted else set()
         for question in questions:
             question_count += 1
             question_keys = keys(question, mapping)

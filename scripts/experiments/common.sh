@@ -23,10 +23,11 @@ else
   vectors=glove.840B.300d.txt contextual=elmo kept=best
   budget="--fp16 --frequent-words 0"
   transformer="--arch transformer_copy_qg --max-epoch 20 --batch-size 64 --lr 0.001"
-  transformer+=" --output-vocab-size 28000 --source-vocab-size 45000 --vector-vocab-size 200000"
+  transformer+=" --output-vocab-size 28000 --rank-by-frequency --source-vocab-size 45000"
+  transformer+=" --vector-vocab-size 200000"
   lstm="--arch acnn_lstm --recipe lu_guo"
   small="--arch acnn_lstm --max-epoch 10 --no-tanh-attention --pointer-head --copy-feedback"
-  small+=" --surface-features --no-generate-names"
+  small+=" --surface-features --no-generate-names --no-rank-by-frequency"
   no_copying="--no-copying" paragraph_size=100
 fi
 [ -z "${VECTORS:-}" ] || vectors=$(absolute "$VECTORS")
