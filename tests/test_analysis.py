@@ -21,7 +21,7 @@ from qg_plugin.pipeline.origins import trace
 from qg_plugin.pipeline.passages import askable_passages
 from qg_plugin.search.decoding import Draft
 from qg_plugin.text.encoding import encode_question, encode_source
-from qg_plugin.text.reading import read_sources, window
+from qg_plugin.text.reading import in_window, read_sources, window
 from qg_plugin.text.restore import restore
 from qg_plugin.text.tokens import join_line, tokenize
 from qg_plugin.text.vocabulary import VocabularyConfig, build_vocabulary
@@ -45,6 +45,13 @@ def test_a_documents_sentence_is_read_with_its_own_paragraph():
         "Nobody rebuilt the mill again.",
         "The old mill burned down.",
     ]
+
+
+def test_overlapping_windows_count_a_word_once():
+    tokens = tokenize("One mill . Two mill .")
+    windows = [(in_window(tokens, span, 6), []) for span in ((0, 3), (3, 6))]
+    vocabulary = build_vocabulary(VocabularyConfig(paragraph_tokens=6), windows)
+    assert vocabulary.words[4:] == [".", "mill"]
 
 
 def test_subwords_spell_words_that_training_never_saw():

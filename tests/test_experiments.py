@@ -164,8 +164,9 @@ def test_a_script_resumes_skips_and_writes_its_table(work):
     finished = json.loads((results / "copying.2.json").read_text())
     for path in (results / "copying.2.json", folder / "trained"):
         path.unlink()
-    assert "started with other flags" in script("copying", SEEDS="2", FLAGS="--lr 1").stderr
-    assert "from other flags" in script("copying", FLAGS="--lr 1").stderr
+    elsewhere = {"RESULTS": str(work / "other"), "FLAGS": "--lr 1"}
+    assert "started with other flags" in script("copying", **elsewhere).stderr
+    assert "from other flags" in script("copying", SEEDS="3", FLAGS="--lr 1").stderr
     assert "no such row: copyng" in script("copyng").stderr
 
     again = script("copying", SEEDS="1 2")

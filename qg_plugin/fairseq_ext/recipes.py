@@ -37,5 +37,6 @@ def add_recipe_flag(parser: ArgumentParser) -> None:
         "--recipe",
         action=_ApplyRecipe,
         choices=RECIPES,
-        help="train with a paper's optimiser and schedule; other flags still win",
+        help="train with a paper's optimiser and schedule; other flags still win, though "
+        "an optimiser's own flags need it named in --optimizer",
     )

@@ -36,6 +36,9 @@ class NetworkConfig:
     copy_feedback: bool = field(
         default=False, metadata={"help": "feed a copied word's encoder states to the decoder"}
     )
+    mark_sentence: bool = field(
+        default=True, metadata={"help": "with --paragraph-tokens, show where the sentence is"}
+    )
 
     def check(self, words: VocabularyConfig) -> None:
         self._check_positive("embed_dim")

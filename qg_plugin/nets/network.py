@@ -75,7 +75,8 @@ class Network(nn.Module, ABC):
         self.tags = table(len(vocabulary.tags), width, std=0.5) if vocabulary.config.pos else None
         self.shapes = table(SHAPE_COUNT, width, std=0.3) if config.surface_features else None
         self.suffixes = table(SUFFIX_BUCKETS, width, std=0.1) if config.surface_features else None
-        self.asides = table(2, width, std=0.5) if vocabulary.config.paragraph_tokens else None
+        marks = vocabulary.config.paragraph_tokens and config.mark_sentence
+        self.asides = table(2, width, std=0.5) if marks else None
         # Not a module, so it is neither saved, trained nor put in training mode.
         self.contextual = contextual
         self.layer_mix = LayerMix(contextual.spec, width) if contextual else None

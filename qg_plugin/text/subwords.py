@@ -25,6 +25,7 @@ def learn_pieces(word_counts: Mapping[str, int], size: int) -> str:
             model_writer=model,
             model_type="bpe",
             vocab_size=size,
+            character_coverage=0.99995,  # The default would leave out "é".
             hard_vocab_limit=False,
             normalization_rule_name="identity",
             bos_id=0,

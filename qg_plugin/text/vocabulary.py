@@ -110,7 +110,8 @@ def build_vocabulary(
     for source, questions in examples:
         mapping = placeholders(source) if config.placeholders else {}
         source_keys = keys(source, mapping)
-        overall.update(source_keys)
+        # Windows overlap, so a word counts only in the one that asks about its sentence.
+        overall.update([k for k, token in zip(source_keys, source, strict=True) if not token.aside])
         forms.update([token.text for token in source[1:]])
         openers.update(
             [token.text for token in source[:1] if not is_function_word(fold(token.text))]

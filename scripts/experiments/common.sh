@@ -9,14 +9,15 @@ absolute() { if [[ $1 = /* ]]; then echo "$1"; else echo "$PWD/$1"; fi; }
 
 [[ $# -ge 2 && $1 =~ ^(cpu|paper)$ ]] || fail "give cpu or paper, a work folder or --list, and any rows"
 profile=$1 work=$2 wanted=" ${*:3} "
+for name in $wanted; do grep -q "^row $name " "$0" || fail "no such row: $name; --list shows them"; done
 if [ "$profile" = cpu ]; then
   vectors=en_core_web_lg.txt contextual=sentence-transformers/all-MiniLM-L6-v2 kept=last
   budget="--max-update 1200 --disable-validation"
   transformer="--arch transformer_copy_qg"
   small="--arch acnn_lstm_small"
-  # The small preset, less all that it adds to the paper's model.
+  # The small preset, with the paper's equations.
   lstm="$small --tanh-attention --no-pointer-head --no-copy-feedback --no-surface-features"
-  lstm+=" --generate-names"
+  lstm+=" --generate-names --no-tied-output"
   # A model that cannot copy needs more words of its own.
   no_copying="--no-copying --output-vocab-size 6144" paragraph_size=42
 else
@@ -57,14 +58,18 @@ prepare() {
     *" glove.840B.300d.txt "*) python "$root/preprocess/fetch_vectors.py" glove -o . ;;
   esac
   [[ " $* " != *" --contextual elmo "* ]] || python "$root/preprocess/fetch_vectors.py" elmo -o .
+  if [[ " $* " = *" --contextual "* ]] && ! grep -qsxF "$contextual" bin/cached; then
+    python "$here/fill_cache.py" "$contextual"
+    echo "$contextual" >> bin/cached
+  fi
 }
 
 # run NAME SEED FLAG...: trains, asks and scores, unless that is done. A stopped run goes on.
 run() {
   local folder=rows/$profile/$1/$2 result=$results/$1.$2.json
   local command=(fairseq-train bin "${@:3}" --seed "$2")
+  python "$here/results.py" check "$result" -- "${command[@]}"
   if [ -e "$result" ]; then
-    python "$here/results.py" check "$result" -- "${command[@]}"
     echo "$1, seed $2: finished already" >&2
     return
   fi
@@ -76,9 +81,8 @@ run() {
   echo "${command[*]}" > "$folder/command"
   if [ ! -e "$folder/trained" ]; then
     echo "$1, seed $2: training; the log is $PWD/$folder/train.log" >&2
-    TIMEFORMAT='%U %S'
-    { time "${command[@]}" --user-dir "$root/qg_plugin" --save-dir "$folder" \
-      --no-epoch-checkpoints --log-format simple >> "$folder/train.log" 2>&1; } 2>> "$folder/seconds" ||
+    "${command[@]}" --user-dir "$root/qg_plugin" --save-dir "$folder" \
+      --no-epoch-checkpoints --log-format simple >> "$folder/train.log" 2>&1 ||
       fail "$1 failed: $(tail -n 1 "$folder/train.log")"
     touch "$folder/trained"
   fi
@@ -91,8 +95,6 @@ run() {
 row() {
   rows+=(--row "${@:1:4}")
   [[ $wanted = "  " || $wanted = *" $1 "* ]] || return 0
-  unmatched=${unmatched-$wanted}
-  unmatched=${unmatched/ $1 / }
   if [ "$work" = --list ]; then
     echo "$1" "${@:5}" $budget
     return
@@ -102,8 +104,6 @@ row() {
 
 # table TITLE [OPTION...]
 table() {
-  unmatched=${unmatched-$wanted}
-  [ -z "${unmatched// /}" ] || fail "no such row:${unmatched% }; --list shows them"
   [ "$work" = --list ] ||
     python "$here/tables.py" "$results/$(basename "$0" .sh).md" --title "$@" "${rows[@]}"
 }

@@ -9,4 +9,4 @@ row acnn-para-120 "ACNN-para-120" acnn-para-100 "44.22 25.94 17.80 13.26 40.33" 
 row acnn-para-100 "ACNN-para-100" - "44.37 26.15 18.02 13.49 40.57" \
   $lstm "${words[@]}" --paragraph-tokens 100
 
-table "Lu and Guo, Table 2"
+table "Lu and Guo, Table 2, with the sentence marked in its paragraph"

@@ -2,16 +2,32 @@
 
 import argparse
 import json
-import os
+import re
 import shlex
 from dataclasses import asdict
 from pathlib import Path
+from statistics import median
 
 from qg_plugin import QGError
 from qg_plugin.cli.reporting import run_reported
 from qg_plugin.formats.files import read_lines, text_output
 
 FORMAT_VERSION = 1
+
+
+def training_minutes(log: str) -> float:
+    """All the updates at the median rate, which neither a pause nor a restart changes."""
+    updates = max(map(int, re.findall(r"num_updates[= ](\d+)", log)))
+    rates = re.findall(r" ups=([\d.]+)", log) or re.findall(r" ups ([\d.]+)", log)
+    return updates / max(0.01, median(map(float, rates))) / 60
+
+
+def check(result: Path, command: str) -> None:
+    """A row's results are averaged, so they may differ in nothing but the seed."""
+    for path in result.parent.glob(f"{result.name.partition('.')[0]}.*.json"):
+        finished = json.loads(path.read_text())["command"]
+        if finished.rpartition(" --seed ")[0] != command.rpartition(" --seed ")[0]:
+            raise QGError(f"{path} is from other flags; delete it, or use another work folder")
 
 
 def record(result: Path, run: Path, command: str) -> None:
@@ -21,13 +37,10 @@ def record(result: Path, run: Path, command: str) -> None:
 
     paths = Path("du/test.sources.txt"), Path("du/test.references.txt"), run / "questions.txt"
     columns = list(map(read_lines, paths))
-    seconds = (run / "seconds").read_text().replace(",", ".").split()
     fields = {
         "format_version": FORMAT_VERSION,
         "command": command,
-        "cores": os.cpu_count(),
-        # Unlike the time on the clock, this leaves out pauses.
-        "processor_minutes": round(sum(map(float, seconds)) / 60, 1),
+        "minutes": round(training_minutes((run / "train.log").read_text()), 1),
         **asdict(score(*columns)),
         **json.loads((run / "copying.json").read_text()),
         "bleu4_resamples": resample(du.pool(*columns))["bleu4"].round(3).tolist(),
@@ -47,8 +60,8 @@ def main() -> None:
     command = shlex.join(args.command)
     if args.step == "record":
         record(args.result, args.run, command)
-    elif json.loads(args.result.read_text())["command"] != command:
-        raise QGError(f"{args.result} is from other flags; delete it, or use another work folder")
+    else:
+        check(args.result, command)
 
 
 if __name__ == "__main__":

@@ -25,8 +25,9 @@ MARKS = {"GloVe": "†", "ELMo": "‡"}
 LEGEND = """\
 Each cell has our figure on Du's test set, then the published one in brackets; ± is the standard
 deviation over seeds. The difference in BLEU-4 has a 95% interval from a paired bootstrap, which
-covers the choice of test sentences but not of seeds. Minutes are the training command's processor
-time divided by the machine's cores."""
+covers the choice of test sentences but not of seeds. Minutes are those of training, at the run's
+median rate. Our copy % counts every entity word as rare, so without placeholders it is far above
+the published one and cannot be compared with it."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def markdown(title: str, rows: dict[str, Row], figure: str | None) -> str:
     table = [["Model", *COLUMNS.values(), "Difference in BLEU-4", "Seeds", "Minutes"]]
     table.append(["---"] * len(table[0]))
     for row in rows.values():
-        minutes = [run["processor_minutes"] / run["cores"] for run in row.runs]
+        minutes = row.column("minutes")
         table.append(
             [
                 row.label

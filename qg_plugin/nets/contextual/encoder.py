@@ -54,7 +54,9 @@ class ContextualEncoder:
 
     @cached_property
     def model(self) -> Elmo | HuggingFaceEncoder:
-        advice = "name the one that it was trained with, as docs/training.md shows"
+        advice = (
+            "if it has moved, give its place in an exported model's model.json, under contextual"
+        )
         try:
             model, found = _load(self.spec.name)
         except QGError as error:
