@@ -229,8 +229,11 @@ class QuestionGenerationTask(FairseqTask):
                 raise QGError("--score-reference needs references: use fairseq-generate")
             return ReferenceScorer()
         sampling = getattr(args, "sampling", False)
-        if not (self.cfg.beam_given or sampling or getattr(args, "diverse_beam_groups", 0) > 0):
-            args.beam = max(models[0].network.default_beam, min(args.nbest, args.beam))
+        chosen = self.cfg.beam_given or getattr(args, "beam", None) != SearchSettings.beam
+        # Sampling, groups and n-best lists each tie the beam to another flag.
+        tied = getattr(args, "diverse_beam_groups", 0) > 0 or getattr(args, "nbest", 1) > 1
+        if not (chosen or tied or sampling):
+            args.beam = models[0].network.default_beam
         # Sampling does not share search's taste for short questions.
         penalty = 0 if sampling else self.cfg.question_mark_penalty
         options = {"question_mark_penalty": penalty}
