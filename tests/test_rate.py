@@ -92,7 +92,8 @@ def test_the_report_has_each_systems_means_and_a_paired_t_test(qg, filled):
 def test_a_sheet_reads_alike_however_it_was_saved(qg, filled):
     header, *rows = rows_of(SHEETS[0])
     retyped = [[*row[:3], *(f" {cell},0" for cell in row[3:]), "a note"] for row in sorted(rows)]
-    table = [["My ratings"], [], [*map(str.upper, header), "Notes"], *retyped, [""] * 9]
+    table = [["My ratings"], [], [*map(str.upper, header), "Notes"], *retyped, ["Total", "", "", 9]]
+    table[3][3] = f"{table[3][3][1]}E+00"
     save("excel.csv", table, "cp1252", delimiter=";")
     save("unicode.txt", table, "utf-16", delimiter="\t")
     workbook = openpyxl.Workbook()

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -20,7 +21,7 @@ SCALES = {
     "answerability": "Can it be answered from its context?",
     "relevance": "Is it relevant to its context?",
 }
-_RATING = re.compile(r"([1-5])(?:[.,]0*)?")
+_ITEM_ID = re.compile(r"q[0-9a-f]+-\d+")
 _INSTRUCTIONS = (
     "Rate each question on all five scales, from 1 (not at all) to 5 (entirely).\n\n"
     + "".join(f"{scale.title()}: {meaning}\n" for scale, meaning in SCALES.items())
@@ -83,7 +84,7 @@ def read_ratings(path: Path, study: Study) -> dict[str, list[int]]:
     ratings: dict[str, list[int]] = {}
     for place, cells in read_rows(path, ("item", *SCALES)):
         item_id = cells["item"].strip().lower()
-        if not (item_id or cells.get("question", "").strip()):  # A remark, or a row of totals.
+        if not _ITEM_ID.fullmatch(item_id):  # A remark, or a row of totals.
             continue
         if item_id not in study.items:
             raise QGError(f"{place}: the item {item_id!r} is not in this study's key")
@@ -99,6 +100,7 @@ def _rating(place: str, scale: str, cells: Mapping[str, str]) -> int:
     text = cells[scale].strip()
     if not text:
         raise QGError(f"{place}: {scale} is not filled in")
-    if not (match := _RATING.fullmatch(text)):
-        raise QGError(f"{place}: {scale} must be a whole number from 1 to 5, not {text!r}")
-    return int(match[1])
+    with suppress(ValueError):
+        if (value := float(text.replace(",", "."))) in range(1, 6):
+            return int(value)
+    raise QGError(f"{place}: {scale} must be a whole number from 1 to 5, not {text!r}")
