@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 import torch
@@ -106,6 +107,22 @@ def test_each_row_trains_and_every_interface_decodes_it_alike(
     assert qg("ask", "du/test.jsonl", "--model", tmp_path / "model").out.splitlines() == questions
     qg("analyze", "text", "--split", "test", "--model", checkpoint, "-o", tmp_path / "q.txt")
     assert (tmp_path / "q.txt").read_text().splitlines() == questions
+
+
+def test_a_stop_while_a_checkpoint_is_copied_leaves_the_last_one_whole(
+    fairseq, tmp_path, monkeypatch
+):
+    def torn_copy(_source, target, overwrite):
+        Path(target).write_bytes(b"PK")
+        raise KeyboardInterrupt
+
+    flags = f"{PLUGIN} --arch acnn_lstm_small {tiny('lstm')} --save-dir {tmp_path} --max-update"
+    fairseq(train, f"{flags} 1")
+    monkeypatch.setattr("fairseq.file_io.PathManager.copy", torn_copy)
+    with pytest.raises(KeyboardInterrupt):
+        fairseq(train, f"{flags} 2 --save-interval-updates 2")
+    for name in ("best", "last"):
+        assert QuestionGenerator.load(tmp_path / f"checkpoint_{name}.pt").ask_each(["It rained."])
 
 
 def parsed(flags):

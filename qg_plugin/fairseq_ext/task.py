@@ -28,6 +28,7 @@ from .exits import one_line_errors
 from .generator import CopySequenceGenerator, ReferenceScorer, check_generation
 from .lexicon import Lexicon
 from .model import QuestionModel
+from .saving import copy_checkpoints_whole
 
 logger = logging.getLogger(__name__)
 
@@ -116,6 +117,7 @@ class QuestionGenerationTask(FairseqTask):
         for path in split_paths(cfg.path) if cfg.path else ():
             read_checkpoint(Path(path))
         keep_freed_memory()
+        copy_checkpoints_whole()
         return cls(cfg)
 
     def _starting_checkpoint(self) -> Path | None:

@@ -1,0 +1,18 @@
+"""fairseq copies each checkpoint over the last and the best in place, so a kill can tear those."""
+
+from fairseq import checkpoint_utils
+from fairseq.file_io import PathManager
+
+
+class _WholeCopies(PathManager):
+    @staticmethod
+    def copy(src_path: str, dst_path: str, overwrite: bool = False) -> bool:
+        if not PathManager.supports_rename(dst_path):
+            return PathManager.copy(src_path, dst_path, overwrite)
+        if copied := PathManager.copy(src_path, f"{dst_path}.tmp", overwrite=True):
+            PathManager.rename(f"{dst_path}.tmp", dst_path)
+        return copied
+
+
+def copy_checkpoints_whole() -> None:
+    checkpoint_utils.PathManager = _WholeCopies
