@@ -3,11 +3,11 @@
 import ctypes
 import platform
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)  # The most that glibc accepts.
+        libc.mallopt(_M_MMAP_MAX, 0)  # No threshold is high enough for a large layer's gradient.
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)

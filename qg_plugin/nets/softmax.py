@@ -42,7 +42,10 @@ class OutputLayer:
         That sum is of the cross entropy with a uniform choice, on each level that a word uses.
         """
         is_rare = words >= self.frequent
-        weights, biases = (part.tensor_split([self.frequent]) for part in (self.weight, self.bias))
+        # Not slices: each would have a gradient as large as the whole layer.
+        first = min(self.frequent, len(self.bias))
+        sizes = [first, len(self.bias) - first]
+        weights, biases = self.weight.split(sizes), self.bias.split(sizes)
         classes = words.masked_fill(is_rare, _RARE)
         log_probs, smoothing = _score_level(states, weights[0], biases[0], classes, skip=EOS)
         if self.frequent >= len(self.bias):
@@ -61,7 +64,8 @@ def _score_level(
     log_probs, normalisers = _PickLogProbs.apply(F.linear(states, weight, bias), classes)
     with torch.autocast(states.device.type, enabled=False):
         # A mean of logits is the logit of the mean weight, so it needs no pass over them all.
-        mean_logits = states.float() @ weight[skip:].float().mean(dim=0)
+        words = weight[skip:] if skip else weight
+        mean_logits = states.float() @ (words.sum(dim=0, dtype=torch.float32) / len(words))
     return log_probs, (normalisers - mean_logits - bias[skip:].float().mean()).sum()
 
 
