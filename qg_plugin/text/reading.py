@@ -20,10 +20,6 @@ class Passage(NamedTuple):
     start: int
     end: int
 
-    @classmethod
-    def whole(cls, text: str) -> "Passage":
-        return cls(text, 0, len(text))
-
     @property
     def sentence(self) -> str:
         return self.paragraph[self.start : self.end]
