@@ -16,6 +16,7 @@ dependencies:
   - pip
   - pip:
       - charset-normalizer>=3.4
+      - onnxruntime>=1.20
       - python-calamine>=0.3
       - rouge-score>=0.1.2
       - safetensors>=0.4

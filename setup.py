@@ -20,6 +20,7 @@ setup(
         "charset-normalizer>=3.4",
         "click",  # spaCy imports it without declaring it.
         "numpy",
+        "onnxruntime>=1.20",
         "rouge-score>=0.1.2",
         "sacrebleu>=2.4",
         "safetensors>=0.4",

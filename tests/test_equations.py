@@ -8,10 +8,11 @@ from helpers import QUESTIONS, random_network
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qg_plugin.fairseq_ext.stock_search import DenseStepper
 from qg_plugin.nets.batch import pad_ids, shift_right
 from qg_plugin.nets.contextual import ContextualSpec, LayerMix
 from qg_plugin.nets.recurrent import lstm_layer, run_gated, run_packed
-from qg_plugin.search.decoding import NetworkStepper
+from qg_plugin.search.rules import Rules
 from qg_plugin.text.encoding import encode_question
 from qg_plugin.text.keys import keys, placeholders
 from qg_plugin.text.tagging import tag_sentences
@@ -196,7 +197,7 @@ def test_the_batched_network_equals_the_literal_equations(variant):
 def test_du_writes_the_most_attended_word_of_the_sentence_for_an_unknown_one(variant):
     network, sources = random_network(variant)
     size = network.vocabulary.output_size
-    stepper = NetworkStepper(network, sources, question_mark_penalty=0)
+    stepper = DenseStepper(network, sources, Rules(network.vocabulary, 0, 0))
     first = stepper.step(torch.full((len(sources), 1, 1), EOS))[:, 0].exp()
     for row, source in enumerate(sources):
         p, attention = next(literal_lstm(network, source, [EOS]))

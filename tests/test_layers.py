@@ -8,10 +8,11 @@ from helpers import ROOT, run
 MAY_IMPORT = {
     "text": set(),
     "formats": {"text"},
+    "compiling": {"torch"},
     "nets": {"text", "formats", "torch"},
-    "search": {"text", "nets", "torch"},
+    "search": {"text", "compiling", "nets", "torch"},
     "evaluation": {"text", "formats"},
-    "fairseq_ext": {"text", "formats", "nets", "search", "evaluation", "torch", "fairseq"},
+    "fairseq_ext": {*"text formats compiling nets search evaluation torch fairseq".split()},
     "pipeline": {"text", "formats", "nets", "search", "evaluation", "torch"},
     "cli": {"formats", "nets", "search", "evaluation", "pipeline"},
 }

@@ -111,11 +111,9 @@ def test_cached_equals_uncached(variant):
     network, sources = random_network(variant)
     targets = questions_about(network, sources)
     whole = predict(network, sources, targets).log_probs().unflatten(1, (2, -1))
-    memory, past, prefixes = (
-        network.encode_sources(sources),
-        network.empty_past(),
-        shift_right(targets),
-    )
+    memory, prefixes = network.encode_sources(sources), shift_right(targets)
+    past = network.empty_past(memory)
+    past.branch(torch.zeros(len(sources), 2, dtype=torch.long))
     for step in range(targets.size(2)):
         stepped = network.decode(prefixes[..., : step + 1], memory, past).log_probs()
         live = targets[..., step] != PAD

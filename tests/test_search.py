@@ -1,17 +1,27 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 import pytest
 import torch
-from helpers import VARIANTS, random_network
+from helpers import ROOT, VARIANTS, random_network
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qg_plugin.fairseq_ext.generator import CopySequenceGenerator
 from qg_plugin.fairseq_ext.lexicon import Lexicon
 from qg_plugin.fairseq_ext.model import QuestionModel
+from qg_plugin.fairseq_ext.stock_search import CopySequenceGenerator
 from qg_plugin.nets.batch import pad_sources
-from qg_plugin.search.decoding import search_batch
-from qg_plugin.search.repeats import block_repeats
+from qg_plugin.search.decoding import Searcher
+from qg_plugin.search.engine import Engine
+from qg_plugin.search.rules import repeating_words
 from qg_plugin.search.settings import SearchSettings
+from qg_plugin.text.encoding import encode_source
+from qg_plugin.text.tokens import tokenize
 from qg_plugin.text.vocabulary import BOS, EOS, PAD, UNK
+
+
+def search_batch(network, sources, settings):
+    return Searcher(network, settings).search(sources)
 
 
 def stock_search(network, sources, settings):
@@ -41,6 +51,8 @@ def stock_search(network, sources, settings):
         no_repeat_ngram=st.sampled_from([0, 2, 3]),
         min_length=st.integers(1, 3),
         max_length=st.integers(3, 12),
+        question_mark_penalty=st.sampled_from([-2, 0, 1.5]),
+        int8=st.just(False),
     ),
 )
 def test_our_search_finds_what_stock_beam_search_finds(variant, seed, eagerness_to_end, settings):
@@ -78,8 +90,58 @@ def test_no_unknown_word_and_no_absent_placeholder_is_chosen(variant):
 
 @given(st.lists(st.integers(4, 7), max_size=12), st.integers(1, 4))
 def test_exactly_the_repeating_words_are_blocked(written, size):
-    log_probs = torch.zeros(1, 8)
-    block_repeats(log_probs, torch.tensor([written], dtype=torch.long), size)
+    blocked = repeating_words(np.array(written, np.int64), size)
     seen = {tuple(written[start : start + size]) for start in range(len(written) - size + 1)}
     expected = [tuple([*written, word][-size:]) in seen for word in range(4, 8)]
-    assert log_probs[0, 4:].isinf().tolist() == expected
+    assert [word in blocked for word in range(4, 8)] == expected
+
+
+def ids_and_scores(found):
+    flat = [one for hypotheses in found for one in hypotheses]
+    return [one.ids for one in flat], [score for one in flat for score in one.running_scores]
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_step_finds_the_same_in_torch_as_compiled(variant, device, monkeypatch):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    network, sources = random_network(variant)
+    settings = SearchSettings(max_length=10, int8=False)
+    ids, scores = ids_and_scores(search_batch(network, sources, settings))
+    monkeypatch.setattr(Engine, "_compile", lambda *_: None)
+    in_torch = ids_and_scores(search_batch(network.to(device), sources, settings))
+    assert in_torch == (ids, pytest.approx(scores, abs=1e-3))
+
+
+def test_a_beam_wider_than_the_vocabulary_is_filled_with_distinct_questions():
+    network, sources = random_network("lite")
+    for found in search_batch(network, sources, SearchSettings(beam=100, max_length=5)):
+        assert len({tuple(one.ids) for one in found}) == 100
+
+
+@pytest.mark.parametrize("beam", [1, 5])
+def test_int8_scores_do_not_depend_on_the_batch_or_the_workers(beam):
+    searcher = Searcher.load("copy", beam, "cpu")
+    words = tokenize((ROOT / "examples/lighthouse.txt").read_text(encoding="utf-8") * 3)
+    lengths = [*range(1, 34), 63, 130, 255]
+    sources = [encode_source(searcher.network.vocabulary, words[n : 2 * n]) for n in lengths]
+    ids, scores = ids_and_scores(searcher.search([source])[0] for source in sources)
+    # One input rounded the other way would move a score by far more than this.
+    expected = ids, pytest.approx(scores, abs=2e-5)
+    assert searcher.engine.int8
+    assert ids_and_scores(searcher.search(sources)) == expected
+    torch.set_num_threads(3)
+    try:
+        assert ids_and_scores(searcher.search(sources)) == expected
+        assert ThreadPoolExecutor().submit(torch.get_num_threads).result() == 3
+    finally:
+        torch.set_num_threads(1)
+
+
+def test_searching_leaves_the_network_as_it_was():
+    network, sources = random_network("lite")
+    search_batch(network.train(), sources, SearchSettings())
+    assert network.training
+    assert network.words.fixed is None
+    assert all(weight.requires_grad for weight in network.parameters())

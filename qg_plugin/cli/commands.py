@@ -3,11 +3,20 @@
 from argparse import Namespace
 from itertools import count, groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import QGError
 
+if TYPE_CHECKING:
+    from ..search.decoding import Searcher
+
 _MOST_EXPLAINED = 200
+
+
+def _load_searcher(args: Namespace) -> "Searcher":
+    from ..search.decoding import Searcher
+
+    return Searcher.load(args.model, args.beam, args.device, int8=not args.no_int8)
 
 
 def ask(args: Namespace) -> None:
@@ -25,7 +34,7 @@ def ask(args: Namespace) -> None:
 
     from ..pipeline.generator import QuestionGenerator
 
-    generator = QuestionGenerator.load(args.model, beam=args.beam)
+    generator = QuestionGenerator(_load_searcher(args))
     numbers = count(1)
 
     def one_question_each(read: tuple[Path, object]) -> bool:
@@ -94,7 +103,6 @@ def score(args: Namespace) -> None:
 def analyze(args: Namespace) -> None:
     from ..formats.files import refuse_overwrite, text_output
     from ..pipeline.analysis import measure_copying, measure_vocabulary
-    from ..pipeline.generator import QuestionGenerator
 
     if not args.model:
         if args.output:
@@ -103,10 +111,10 @@ def analyze(args: Namespace) -> None:
         return
     inputs = [*args.data.glob("*.src"), *args.data.glob("*.tgt"), *args.data.glob("dict.txt")]
     refuse_overwrite([args.output] if args.output else [], inputs)
-    generator = QuestionGenerator.load(args.model, beam=args.beam)
-    if args.contextual_cache and generator.network.contextual:
-        generator.network.contextual.cache_in(args.contextual_cache)
-    copying, questions = measure_copying(generator, args.data, args.split)
+    searcher = _load_searcher(args)
+    if args.contextual_cache and searcher.network.contextual:
+        searcher.network.contextual.cache_in(args.contextual_cache)
+    copying, questions = measure_copying(searcher, args.data, args.split)
     if args.output:
         with text_output(args.output) as output:
             output.writelines(f"{question}\n" for question in questions)
@@ -128,9 +136,8 @@ def explain(args: Namespace) -> None:
         )
 
     from ..pipeline.analysis import explain
-    from ..pipeline.generator import QuestionGenerator
 
-    explained = explain(QuestionGenerator.load(args.model, beam=args.beam), sentences)
+    explained = explain(_load_searcher(args), sentences)
     with text_output(args.output) as output:
         output.write(draw_origins(explained))
 

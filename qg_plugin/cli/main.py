@@ -35,6 +35,10 @@ def _add_model(parser: ArgumentParser, default: str | None = "copy") -> None:
     parser.add_argument(
         "--beam", type=_positive, metavar="K", help="beam width (default: 5, or 3 for an LSTM)"
     )
+    parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    parser.add_argument(
+        "--no-int8", action="store_true", help="use fp32 weights on a CPU; slower, and exact"
+    )
 
 
 def _add_json(parser: ArgumentParser) -> None:

@@ -17,18 +17,20 @@ from ..errors import QGError
 from ..nets.batch import pad_ids
 from ..nets.network import Network
 from ..nets.storage import TASK_STATE_KEY, describe_network, read_checkpoint
+from ..search.decoding import Searcher
 from ..search.settings import SearchSettings
 from ..text.encoding import encode_question, encode_source
-from ..text.reading import read_sources
+from ..text.reading import read_sentences
 from ..text.restore import restore
 from . import validation
 from .allocator import keep_freed_memory
 from .dataset import Pairs, QuestionDataset, RawDataset
 from .exits import one_line_errors
-from .generator import CopySequenceGenerator, ReferenceScorer, check_generation
+from .generator import TunedGenerator, check_generation, needs_stock_search
 from .lexicon import Lexicon
 from .model import QuestionModel
 from .saving import copy_checkpoints_whole
+from .stock_search import CopySequenceGenerator, ReferenceScorer
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +42,9 @@ class TrainingOptions(FairseqDataclass):
     )
     cpu_bf16: bool = field(
         default=False, metadata={"help": "train in bf16; gains only on a CPU that has it natively"}
+    )
+    no_int8: bool = field(
+        default=False, metadata={"help": "search with fp32 weights on a CPU, as stock search does"}
     )
     contextual_cache: Optional[str] = field(
         default=None, metadata={"help": "folder for --contextual's vectors; default: the data's"}
@@ -54,6 +59,9 @@ class QuestionGenerationConfig(TrainingOptions):
     question_mark_penalty: float = field(
         default=SearchSettings.question_mark_penalty,
         metadata={"help": "taken off the log probability of '?'; more gives longer questions"},
+    )
+    stock_search: bool = field(
+        default=False, metadata={"help": "use fairseq's own beam search, which is slower"}
     )
     beam_given: bool = field(default=False, metadata={"help": SUPPRESS})
     train_subset: str = II("dataset.train_subset")
@@ -88,6 +96,7 @@ class QuestionGenerationTask(FairseqTask):
         self.networks: list[Network] = []
         self.saved: dict[str, Any] | None = None
         """Describes the network of the checkpoint that is being loaded."""
+        self._validator: Searcher | None = None
         self._pairs: dict[tuple[str, int], Pairs] = {}
 
     @classmethod
@@ -200,6 +209,7 @@ class QuestionGenerationTask(FairseqTask):
     def train_step(
         self, sample: dict[str, Any], model: Any, criterion: Any, *args: Any, **options: Any
     ) -> Any:
+        self._validator = None  # Its weights are now out of date.
         self._add_contextual(sample)
         forward = self._precision()(criterion)
         return super().train_step(sample, model, forward, *args, **options)
@@ -209,7 +219,9 @@ class QuestionGenerationTask(FairseqTask):
         loss, size, log = super().valid_step(sample, model, criterion)
         if self.cfg.eval_bleu:
             pairs = self.datasets[sample["split"]].pairs
-            log |= validation.bleu_log(model.network, pairs, sample["id"].tolist())
+            settings = SearchSettings(beam=model.network.default_beam, int8=not self.cfg.no_int8)
+            self._validator = self._validator or Searcher(model.network, settings)
+            log |= validation.bleu_log(self._validator, pairs, sample["id"].tolist())
         return loss, size, log
 
     def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
@@ -238,6 +250,8 @@ class QuestionGenerationTask(FairseqTask):
             args.beam = models[0].network.default_beam
         # Sampling does not share search's taste for short questions.
         penalty = 0 if sampling else self.cfg.question_mark_penalty
+        if not (self.cfg.stock_search or needs_stock_search(args, models)):
+            return TunedGenerator(models[0], args, penalty, int8=not self.cfg.no_int8)
         options = {"question_mark_penalty": penalty}
         return super().build_generator(models, args, CopySequenceGenerator, options)
 
@@ -247,11 +261,7 @@ class QuestionGenerationTask(FairseqTask):
     ) -> tuple[list[list[int]], list[int]]:
         vocabularies = [network.vocabulary for network in self.networks]
         reader = max(vocabularies, key=lambda vocabulary: vocabulary.needs_tagger)
-        sources, cut = read_sources(reader, [("", line, "") for line in lines])
-        for index in cut:
-            limit = reader.config.max_source_tokens
-            logger.warning("cut to %d tokens: %.50s...", limit, lines[index])
-        ids = [self.lexicon.intern(tokens) for tokens in sources]
+        ids = [self.lexicon.intern(tokens) for tokens in read_sentences(reader, lines)]
         return ids, list(map(len, ids))
 
     def build_dataset_for_inference(
@@ -270,11 +280,14 @@ class QuestionGenerationTask(FairseqTask):
         """Searches in extended ids, then hands back lexicon ids, which print as finished text."""
         net_input = sample["net_input"]
         device = net_input["src_tokens"].device
-        texts = [self.lexicon.tokens(row) for row in net_input["src_tokens"].tolist()]
-        by_model = [
-            [encode_source(model.network.vocabulary, tokens) for tokens in texts]
+        rows = list(map(tuple, net_input["src_tokens"].tolist()))
+        texts = {row: self.lexicon.tokens(row) for row in rows}
+        # A sentence that comes again is the same object, which search asks about once.
+        encoded = [
+            {row: encode_source(model.network.vocabulary, tokens) for row, tokens in texts.items()}
             for model in models
         ]
+        by_model = [[by_row[row] for row in rows] for by_row in encoded]
         vocabulary, sources = models[0].network.vocabulary, by_model[0]
         batch: dict[str, Any] = {"net_input": {**net_input, "sources": by_model}}
 

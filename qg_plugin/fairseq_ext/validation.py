@@ -7,9 +7,7 @@ from fairseq import metrics
 
 from ..evaluation import du
 from ..evaluation.treebank import treebank_tokens
-from ..nets.network import Network
-from ..search.decoding import write_questions
-from ..search.settings import SearchSettings
+from ..search.decoding import Searcher
 from ..text.encoding import encode_source
 from ..text.tokens import join_line
 from .dataset import Pairs
@@ -18,11 +16,11 @@ from .dataset import Pairs
 _NAMES = [f"_bleu_count_{index}" for index in range(2 + 2 * du.MAX_ORDER)]
 
 
-def bleu_log(network: Network, pairs: Pairs, rows: Sequence[int]) -> dict[str, int]:
+def bleu_log(searcher: Searcher, pairs: Pairs, rows: Sequence[int]) -> dict[str, int]:
     """A sentence is scored once, in the batch with its first row, against all its references."""
     numbers = [number for row in rows if pairs.rows_of[number := pairs.sentence_of[row]][0] == row]
     sources = [
-        encode_source(network.vocabulary, pairs.lexicon.tokens(pairs.sentences[number]))
+        encode_source(searcher.network.vocabulary, pairs.lexicon.tokens(pairs.sentences[number]))
         for number in numbers
     ]
     groups = [
@@ -30,11 +28,7 @@ def bleu_log(network: Network, pairs: Pairs, rows: Sequence[int]) -> dict[str, i
             treebank_tokens(draft.text),
             [treebank_tokens(join_line(tokens)) for tokens in pairs.references(number)],
         )
-        for number, draft in zip(
-            numbers,
-            write_questions(network, sources, SearchSettings(beam=network.default_beam)),
-            strict=True,
-        )
+        for number, draft in zip(numbers, searcher.write_questions(sources), strict=True)
     ]
     return dict(zip(_NAMES, du.bleu_counts(groups) if groups else [0] * len(_NAMES), strict=True))
 

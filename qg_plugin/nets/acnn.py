@@ -1,5 +1,6 @@
 """Lu and Guo's ACNN. Its switches give their baselines too; docs/papers.md has the equations."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -10,8 +11,9 @@ from .config import LSTMConfig
 from .contextual import ContextualEncoder
 from .mixture import IMPOSSIBLE, Pointer, Prediction
 from .network import Memory, Network
+from .past import Past
 from .pointer import Gate, PointerHead, distinct_words, log_attention
-from .recurrent import BiLSTM, PastStates, StackedLSTM, State
+from .recurrent import BiLSTM, StackedLSTM, State
 from .softmax import OutputLayer
 
 
@@ -103,27 +105,26 @@ class ACNN(Network):
         weight = None if self.output is None else self.output.weight
         return self.words.output_layer(self.config.frequent_words, weight)
 
-    def empty_past(self) -> list[PastStates]:
-        return [PastStates()]
+    def empty_past(self, memory: Memory) -> Past:
+        past = super().empty_past(memory)
+        for index, (hidden, cell) in enumerate(memory.by_layer):
+            past.by_beam.update({f"hidden{index}": hidden[:, None], f"cell{index}": cell[:, None]})
+        if self.config.input_feeding:
+            past.by_beam["fed"] = hidden.new_zeros(len(hidden), 1, self.combine.out_features)
+        return past
 
-    def decode(
-        self, prefixes: Tensor, memory: Memory, past: list[PastStates] | None = None
-    ) -> Prediction:
-        batch, per_source, _ = prefixes.shape
-        latest = prefixes if past is None else prefixes[..., -1:]
-        inputs = self._embed_question(latest.flatten(1), memory)
-        by_row = inputs.view(batch * per_source, latest.size(2), -1)
-        so_far = PastStates() if past is None else past[0]
-        if self.config.input_feeding:  # Each step needs the last one's attention.
-            singly = [self._run(step, memory, so_far) for step in by_row.split(1, dim=1)]
-            steps = _Steps(*(torch.stack(p, 2).flatten(1, 2) for p in zip(*singly, strict=True)))
+    def decode(self, prefixes: Tensor, memory: Memory, past: Past | None = None) -> Prediction:
+        if past is None:
+            inputs = self._embed_question(prefixes.flatten(1), memory)
+            steps = self._run_whole(inputs.unflatten(1, prefixes.shape[1:]), memory)
         else:
-            steps = self._run(by_row, memory, so_far)
+            inputs = self._embed_question(prefixes[..., -1], memory)
+            steps = self._run(inputs.flatten(0, 1)[:, None], memory, past.by_beam)
 
         pointer = None
         if self.gate is not None and memory.pointer_keys is not None:
             if self.pointer_head is not None:
-                queries, bias = self.pointer_head(steps.joined, prefixes, memory.extended_ids)
+                queries, bias = self.pointer_head(steps.joined, prefixes, memory.extended_ids, past)
             elif self.copy_query is not None:
                 queries, bias = self.copy_query(steps.joined)[:, None], None
             copied = log_attention(queries, memory.pointer_keys, memory.pointable, bias, False)
@@ -133,18 +134,29 @@ class ACNN(Network):
         attended = steps.log_attention.argmax(dim=-1) if self.config.replace_unknown else None
         return Prediction(steps.attentional, memory.output, memory.extended_ids, pointer, attended)
 
-    def _run(self, inputs: Tensor, memory: Memory, so_far: PastStates) -> _Steps:
+    def _run_whole(self, inputs: Tensor, memory: Memory) -> _Steps:
+        """Takes [B, K, T, _] inputs."""
+        starts = self.empty_past(memory).by_beam
+        so_far = {name: rows.expand(-1, inputs.size(1), -1) for name, rows in starts.items()}
+        by_row = inputs.flatten(0, 1)
+        if not self.config.input_feeding:
+            return self._run(by_row, memory, so_far)
+        # Each step needs the last one's attention.
+        singly = [self._run(step, memory, so_far) for step in by_row.split(1, dim=1)]
+        return _Steps(*(torch.stack(part, 2).flatten(1, 2) for part in zip(*singly, strict=True)))
+
+    def _run(self, inputs: Tensor, memory: Memory, so_far: dict[str, Tensor]) -> _Steps:
         """Takes [B * K, steps, _] inputs, and moves `so_far` on past them."""
-        rows, batch = len(inputs), len(memory.states)
-        starts = so_far.layers or [
-            (hidden.repeat_interleave(rows // batch, 0), cell.repeat_interleave(rows // batch, 0))
-            for hidden, cell in memory.by_layer
+        batch = memory.states.size(0)
+        names = [(f"hidden{index}", f"cell{index}") for index in range(self.config.lstm_layers)]
+        starts = [
+            (so_far[hidden].flatten(0, 1), so_far[cell].flatten(0, 1)) for hidden, cell in names
         ]
         if self.config.input_feeding:
-            none_yet = inputs.new_zeros(rows, self.combine.out_features)
-            fed = none_yet if so_far.fed is None else so_far.fed
-            inputs = torch.cat([inputs, fed[:, None]], dim=-1)
-        states, so_far.layers = self.decoder(inputs, starts, self._drop)
+            inputs = torch.cat([inputs, so_far["fed"].flatten(0, 1)[:, None]], dim=-1)
+        states, finals = self.decoder(inputs, starts, self._drop)
+        for name, final in zip(chain(*names), chain(*finals), strict=True):
+            so_far[name] = final.reshape(batch, -1, self.decoder_width)
         joined = states.reshape(batch, -1, self.decoder_width)
 
         attention = joined[..., :0]
@@ -156,5 +168,5 @@ class ACNN(Network):
             joined = torch.cat([joined, context], dim=-1)
         attentional = self._drop(self.combine(joined).tanh())
         if self.config.input_feeding:
-            so_far.fed = attentional.flatten(0, 1)
+            so_far["fed"] = attentional
         return _Steps(joined, attention, attentional)

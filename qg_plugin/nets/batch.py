@@ -5,19 +5,28 @@ positions, T question positions, D width, V output words, and W = V + S extended
 """
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..text.encoding import FEATURES
+from ..text.encoding import FEATURES, Source
 from ..text.vocabulary import EOS, PAD
 
+# With whole groups of this many positions, the CPU kernels' sums do not depend on the padding.
+PADDING_STEP = 4
 
-def pad_sources(sources: Sequence[NDArray[np.int32]]) -> Tensor:
+
+def padded_length(sources: Sequence[Source]) -> int:
+    """S, for decoding."""
+    return PADDING_STEP * ceil(max(len(source.features) for source in sources) / PADDING_STEP)
+
+
+def pad_sources(sources: Sequence[NDArray[np.int32]], length: int = 0) -> Tensor:
     """[B, S, feature], from the features of each source."""
-    longest = max(map(len, sources))
+    longest = length or max(map(len, sources))
     padded = np.full((len(sources), longest, len(FEATURES)), PAD, np.int64)
     for row, source in zip(padded, sources, strict=True):
         row[: len(source)] = source

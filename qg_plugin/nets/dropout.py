@@ -17,10 +17,10 @@ def _mask_pool(rate: float, dtype: torch.dtype) -> Tensor:
 
 def dropout(values: Tensor, rate: float, add_to: Tensor | None = None) -> Tensor:
     """On a CPU the mask is a window, at a random offset, into one long row of independent draws."""
-    size = values.numel()
-    if not rate or values.device.type != "cpu" or 2 * size > _POOL_SIZE:
+    if not rate or values.device.type != "cpu" or 2 * values.numel() > _POOL_SIZE:
         dropped = F.dropout(values, rate) if rate else values
         return dropped if add_to is None else add_to + dropped
+    size = values.numel()
     start = int(torch.randint(_POOL_SIZE - size, ()))
     mask = _mask_pool(rate, values.dtype)[start : start + size].view(values.shape)
     return values * mask if add_to is None else torch.addcmul(add_to, values, mask)

@@ -37,6 +37,7 @@ class WordEmbedding(nn.Module):
         self.learned = table(vocabulary.learned_size, width, std=0.5 / self.scale if tied else 0.1)
         self.output_bias = nn.Parameter(torch.zeros(self.output_size))
         self.projection = nn.Linear(vector_width, width, bias=False) if vector_width else None
+        self.fixed: Tensor | None = None
         self.register_buffer(
             "vectors", torch.zeros(len(vocabulary.words), vector_width, dtype=torch.int8)
         )
@@ -48,7 +49,13 @@ class WordEmbedding(nn.Module):
         unit = F.normalize(centred, dim=1) * math.sqrt(vectors.size(1))
         self.vectors.copy_((unit * _VECTOR_STEPS).round().clamp(-127, 127))
 
+    def fix(self) -> None:
+        """Works out every word's embedding now, for weights that will change no more."""
+        self.fixed = self(torch.arange(len(self.vectors), device=self.vectors.device))
+
     def forward(self, word_ids: Tensor) -> Tensor:
+        if self.fixed is not None:
+            return F.embedding(word_ids, self.fixed)
         learned_ids = word_ids.masked_fill(word_ids >= self.learned.num_embeddings, UNK)
         embedded = self.learned(learned_ids) * self.scale
         if self.projection is None:

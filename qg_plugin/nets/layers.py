@@ -1,54 +1,61 @@
 """Pre-norm Transformer layers."""
 
-from dataclasses import dataclass
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..text.vocabulary import EOS, PAD
 from .config import TransformerConfig
 from .dropout import dropout
+from .past import Past
 
 
-@dataclass
-class PastKeys:
-    """One layer's self-attention keys and values so far, each [B * K, heads, T, D / heads]."""
-
-    keys: Tensor | None = None
-    values: Tensor | None = None
-
-    def extend(self, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
-        if self.keys is not None and self.values is not None:
-            keys = torch.cat([self.keys, keys], dim=2)
-            values = torch.cat([self.values, values], dim=2)
-        self.keys, self.values = keys, values
-        return keys, values
-
-    def reorder(self, rows: Tensor) -> None:
-        if self.keys is not None and self.values is not None:
-            self.keys = self.keys.index_select(0, rows)
-            self.values = self.values.index_select(0, rows)
-
-
-@dataclass(frozen=True)
 class Packing:
     """Question words in one flat [N, D] run, so that only attention pays for padding."""
 
-    rows: int
-    length: int
-    places: Tensor | None
-    """Of the N words among the rows * length positions; None when those are all words."""
+    def __init__(self, prefixes: Tensor) -> None:
+        self.sources, _, self.length = prefixes.shape
+        self.size = prefixes.numel()
+        # No word follows a question's own EOS.
+        live = (prefixes != PAD) & (prefixes != EOS)
+        live[..., 0] = True
+        self.places = live.flatten().nonzero().squeeze(1)
 
     def pack(self, padded: Tensor) -> Tensor:
-        flat = padded.reshape(self.rows * self.length, -1)
-        return flat if self.places is None else flat.index_select(0, self.places)
+        return padded.reshape(self.size, -1).index_select(0, self.places)
 
-    def pad(self, packed: Tensor) -> Tensor:
-        """[rows, length, D]"""
-        if self.places is not None:
-            zeros = packed.new_zeros(self.rows * self.length, packed.size(1))
-            packed = zeros.index_copy_(0, self.places, packed)
-        return packed.view(self.rows, self.length, -1)
+    def by_question(self, packed: Tensor) -> Tensor:
+        """[B * K, T, D]"""
+        zeros = packed.new_zeros(self.size, packed.size(1))
+        return zeros.index_copy_(0, self.places, packed).view(-1, self.length, packed.size(1))
+
+    def by_source(self, packed: Tensor) -> Tensor:
+        """[B, K * T, D]"""
+        return self.by_question(packed).view(self.sources, -1, packed.size(1))
+
+
+class OneStep:
+    """A step's [B, K, D] states, which need no packing, and the keys and values before them.
+
+    A source's beams share one run of keys and each sees only its own, so that no keys are moved
+    when the beams branch.
+    """
+
+    def __init__(self, prefixes: Tensor, past: Past) -> None:
+        self.past = past
+        own = torch.eye(prefixes.size(1), dtype=torch.bool, device=prefixes.device)
+        own = own.expand(prefixes.size(0), -1, -1)
+        self.lineage = past.by_beam["lineage"] = torch.cat([past.by_beam["lineage"], own], dim=2)
+
+    def pack(self, states: Tensor) -> Tensor:
+        return states
+
+    by_question = by_source = pack
+
+    def extend(self, name: str, latest: Tensor) -> Tensor:
+        kept = self.past.by_source
+        kept[name] = torch.cat([kept[name], latest], dim=2)
+        return kept[name]
 
 
 class Attention(nn.Module):
@@ -103,8 +110,9 @@ class EncoderLayer(_Layer):
 
 
 class DecoderLayer(_Layer):
-    def __init__(self, config: TransformerConfig) -> None:
+    def __init__(self, config: TransformerConfig, index: int) -> None:
         super().__init__(config)
+        self.past_names = f"keys{index}", f"values{index}"
         self.cross = Attention(config)
 
     def read_source(self, source_states: Tensor) -> tuple[Tensor, Tensor]:
@@ -115,20 +123,24 @@ class DecoderLayer(_Layer):
     def forward(
         self,
         states: Tensor,
-        packing: Packing,
+        layout: Packing | OneStep,
         source: tuple[Tensor, Tensor],
         is_word: Tensor,
-        past: PastKeys | None,
     ) -> tuple[Tensor, Tensor]:
         """Packed states in and out. Also gives its queries of the source, [B, heads, K * T, _]."""
-        queries, keys, values = (self.own.split(packing.pad(part)) for part in self.project(states))
-        if past is not None:
-            keys, values = past.extend(keys, values)
-        attended = F.scaled_dot_product_attention(queries, keys, values, is_causal=past is None)
-        states = self.add(states, self.own.out(packing.pack(_merge(attended))))
+        queries, keys, values = (
+            self.own.split(layout.by_question(p)) for p in self.project(states)
+        )
+        if isinstance(layout, OneStep):
+            keys, values = map(layout.extend, self.past_names, (keys, values))
+            attended = F.scaled_dot_product_attention(
+                queries, keys, values, layout.lineage[:, None]
+            )
+        else:
+            attended = F.scaled_dot_product_attention(queries, keys, values, is_causal=True)
+        states = self.add(states, self.own.out(layout.pack(_merge(attended))))
 
-        queries = packing.pad(self.cross.query(self.cross.norm(states)))
-        queries = self.cross.split(queries.view(len(is_word), -1, queries.size(-1)))
+        queries = self.cross.split(layout.by_source(self.cross.query(self.cross.norm(states))))
         attended = F.scaled_dot_product_attention(queries, *source, is_word[:, None, None])
-        states = self.add(states, self.cross.out(packing.pack(_merge(attended))))
+        states = self.add(states, self.cross.out(layout.pack(_merge(attended))))
         return self.add(states, self.feed_forward(states)), queries

@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Protocol
+from typing import ClassVar, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -11,17 +10,18 @@ from torch import Tensor, nn
 
 from ..text.encoding import SHAPE_COUNT, SUFFIX_BUCKETS, Source
 from ..text.vocabulary import BOS, PAD, UNK, Vocabulary
-from .batch import pad_sources
+from .batch import pad_sources, padded_length
 from .config import NetworkConfig
 from .contextual import ContextualEncoder, LayerMix
 from .dropout import dropout
 from .embedding import WordEmbedding, table
 from .mixture import Prediction
+from .past import Past
+from .pointer import PointerHead
 from .softmax import OutputLayer
 
 
-@dataclass(frozen=True)
-class Memory:
+class Memory(NamedTuple):
     """All that a decoder needs of a batch of sources."""
 
     word_ids: Tensor
@@ -37,20 +37,6 @@ class Memory:
     gate_terms: Tensor | None
     output: OutputLayer
 
-    def select(self, sources: Tensor) -> "Memory":
-        def rows(part: Any) -> Any:
-            if isinstance(part, list | tuple):
-                return type(part)(map(rows, part))
-            return part.index_select(0, sources) if isinstance(part, Tensor) else part
-
-        return Memory(*(rows(getattr(self, part.name)) for part in fields(self)))
-
-
-class Past(Protocol):
-    """What one part of a decoder keeps of the steps so far."""
-
-    def reorder(self, rows: Tensor) -> None: ...
-
 
 class Network(nn.Module, ABC):
     kind: ClassVar[str]
@@ -58,6 +44,7 @@ class Network(nn.Module, ABC):
     default_beam: ClassVar[int]
     must_be_in_source: Tensor
     feedback: nn.Linear | None
+    pointer_head: PointerHead | None
 
     def __init__(
         self,
@@ -91,18 +78,25 @@ class Network(nn.Module, ABC):
     def encode(self, sources: Tensor, contextual: Tensor | None = None) -> Memory:
         """From [B, S, feature], and the frozen encoder's [B, S, layer, width] if there is one."""
 
-    @abstractmethod
-    def empty_past(self) -> Sequence[Past]: ...
+    def empty_past(self, memory: Memory) -> Past:
+        """For one beam a source, before the first step."""
+        unused = torch.zeros_like(memory.visible[:, None])
+        return Past({} if self.pointer_head is None else {"used": unused}, {})
 
     @abstractmethod
-    def decode(self, prefixes: Tensor, memory: Memory, past: Any = None) -> Prediction:
+    def decode(self, prefixes: Tensor, memory: Memory, past: Past | None = None) -> Prediction:
         """Predicts after each of [B, K, T] extended ids, or with `past` after only the last."""
 
-    def encode_sources(self, sources: Sequence[Source]) -> Memory:
-        padded = pad_sources([source.features for source in sources]).to(self.device)
+    def inputs(self, sources: Sequence[Source]) -> tuple[Tensor, Tensor | None]:
+        """The arguments of `encode`."""
+        length = padded_length(sources)
+        padded = pad_sources([source.features for source in sources], length).to(self.device)
         if self.contextual is None:
-            return self.encode(padded)
-        return self.encode(padded, self.contextual([s.tokens for s in sources], self.device))
+            return padded, None
+        return padded, self.contextual([source.tokens for source in sources], self.device, length)
+
+    def encode_sources(self, sources: Sequence[Source]) -> Memory:
+        return self.encode(*self.inputs(sources))
 
     def barred(self, memory: Memory) -> Tensor:
         """[B, W]: what search may never choose, as it could not be printed as a true word."""

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .mixture import IMPOSSIBLE
+from .past import Past
 
 
 class PointerHead(nn.Module):
@@ -24,16 +25,18 @@ class PointerHead(nn.Module):
         return torch.cat([source_states, previous], dim=-1)[:, None]
 
     def forward(
-        self, states: Tensor, prefixes: Tensor, source_ids: Tensor
+        self, states: Tensor, prefixes: Tensor, source_ids: Tensor, past: Past | None
     ) -> tuple[Tensor, Tensor]:
         """The queries, and a [B, 1, N, S] bias from what has been written so far.
 
-        The [B, N, D] `states` follow the last N / K places of each of the [B, K, T] `prefixes`.
+        The [B, N, D] `states` follow each place of [B, K, T] `prefixes`; with `past`, the last.
         """
-        steps = states.size(1) // prefixes.size(1)
-        written = prefixes[..., None] == source_ids[:, None, None]
-        is_last = written[:, :, -steps:].flatten(1, 2)
-        was_used = (written.cumsum(dim=2)[:, :, -steps:] > 0).flatten(1, 2)
+        if past is None:
+            written = prefixes[..., None] == source_ids[:, None, None]
+            is_last, was_used = written.flatten(1, 2), (written.cumsum(dim=2) > 0).flatten(1, 2)
+        else:
+            is_last = prefixes[..., -1][..., None] == source_ids[:, None]
+            was_used = past.by_beam["used"] = past.by_beam["used"] | is_last
         follows_last, follows_used = (F.pad(cue[..., :-1], (1, 0)) for cue in (is_last, was_used))
         weights = self.cue_weights(states).float().split(1, dim=-1)
         bias = weights[0] * follows_last + weights[1] * was_used + weights[2] * follows_used
@@ -75,8 +78,9 @@ def log_attention(
     with torch.autocast(queries.device.type, enabled=False):
         scores = queries.float() @ keys.float().transpose(-1, -2)
     if scaled:
-        scores = scores / math.sqrt(keys.size(-1))
+        scores = scores / math.sqrt(int(keys.size(-1)))
     if bias is not None:
         scores = scores + bias
     by_head = scores.masked_fill(~is_word[:, None, None], IMPOSSIBLE).log_softmax(dim=-1)
-    return by_head.logsumexp(dim=1) - math.log(by_head.size(1))
+    heads = int(by_head.size(1))
+    return by_head.squeeze(1) if heads == 1 else by_head.logsumexp(dim=1) - math.log(heads)

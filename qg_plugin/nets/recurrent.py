@@ -1,7 +1,6 @@
 """LSTM layers that run whole sequences in one fused kernel."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -99,24 +98,13 @@ class StackedLSTM(nn.Module):
         for layer, (hidden, cell) in zip(self.layers, starts, strict=True):
             assert isinstance(layer, nn.LSTM)
             inputs = drop(inputs) if finals else inputs
-            if inputs.size(1) == 1:  # The fused kernel would repack its weights for one step.
+            if int(inputs.size(1)) == 1:  # The fused kernel would repack its weights for one step.
                 hidden, cell = torch.lstm_cell(inputs[:, 0], (hidden, cell), *_weights(layer))
                 inputs = hidden[:, None]
             else:
-                inputs, state = layer(_autocast(inputs), (hidden[None], cell[None]))
+                inputs, state = layer(
+                    _autocast(inputs), (hidden[None].contiguous(), cell[None].contiguous())
+                )
                 hidden, cell = (part[0] for part in state)
             finals.append((hidden, cell))
         return inputs, finals
-
-
-@dataclass
-class PastStates:
-    layers: list[State] | None = None
-    fed: Tensor | None = None
-    """[rows, width]: the last attentional state, for input feeding."""
-
-    def reorder(self, rows: Tensor) -> None:
-        if self.layers is not None:
-            self.layers = [(hidden[rows], cell[rows]) for hidden, cell in self.layers]
-        if self.fed is not None:
-            self.fed = self.fed[rows]

@@ -14,7 +14,7 @@ from torch import Tensor
 from ..text.vocabulary import BOS, EOS
 
 # No question holds BOS, so its column is free to stand for the second level.
-_RARE = BOS
+RARE = BOS
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,17 @@ class OutputLayer:
     frequent: int
     """The words on the first level. With all V there, this is a plain softmax."""
 
+    @property
+    def levels(self) -> list[slice]:
+        """The words of each level."""
+        first = min(self.frequent, len(self.bias))
+        return [slice(0, first), slice(first, len(self.bias))]
+
+    def level_probs(self, level: int, states: Tensor) -> Tensor:
+        """One level's softmax alone, in fp32."""
+        words = self.levels[level]
+        return F.linear(states, self.weight[words], self.bias[words]).float().softmax(dim=-1)
+
     def log_probs(self, states: Tensor) -> Tensor:
         """[..., V], in fp32."""
         logits = F.linear(states, self.weight, self.bias)
@@ -32,8 +43,8 @@ class OutputLayer:
         if self.frequent >= len(self.bias):
             return first
         second = logits[..., self.frequent :].log_softmax(dim=-1, dtype=torch.float32)
-        log_probs = torch.cat([first, second + first[..., _RARE, None]], dim=-1)
-        log_probs[..., _RARE] = -torch.inf
+        log_probs = torch.cat([first, second + first[..., RARE, None]], dim=-1)
+        log_probs[..., RARE] = -torch.inf
         return log_probs
 
     def score(self, states: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
@@ -43,10 +54,9 @@ class OutputLayer:
         """
         is_rare = words >= self.frequent
         # Not slices: each would have a gradient as large as the whole layer.
-        first = min(self.frequent, len(self.bias))
-        sizes = [first, len(self.bias) - first]
+        sizes = [level.stop - level.start for level in self.levels]
         weights, biases = self.weight.split(sizes), self.bias.split(sizes)
-        classes = words.masked_fill(is_rare, _RARE)
+        classes = words.masked_fill(is_rare, RARE)
         log_probs, smoothing = _score_level(states, weights[0], biases[0], classes, skip=EOS)
         if self.frequent >= len(self.bias):
             return log_probs, smoothing

@@ -5,13 +5,15 @@ from typing import cast
 from torch import Tensor, nn
 
 from ..text.encoding import MAX_QUESTION_TOKENS
-from ..text.vocabulary import EOS, PAD, Vocabulary
+from ..text.vocabulary import PAD, Vocabulary
+from .batch import PADDING_STEP
 from .config import TransformerConfig
 from .contextual import ContextualEncoder
 from .embedding import sinusoids
-from .layers import DecoderLayer, EncoderLayer, Packing, PastKeys
+from .layers import DecoderLayer, EncoderLayer, OneStep, Packing
 from .mixture import Pointer, Prediction
 from .network import Memory, Network
+from .past import Past
 from .pointer import Gate, PointerHead, log_attention
 
 
@@ -38,13 +40,15 @@ class CopyTransformer(Network):
         self.encoder = nn.ModuleList(EncoderLayer(config) for _ in range(config.encoder_layers))
         self.encoder_norm = nn.LayerNorm(width)
         self.feedback = nn.Linear(width, width, bias=False) if config.copy_feedback else None
-        self.decoder = nn.ModuleList(DecoderLayer(config) for _ in range(config.decoder_layers))
+        self.decoder = nn.ModuleList(DecoderLayer(config, n) for n in range(config.decoder_layers))
         self.decoder_norm = nn.LayerNorm(width)
         self.pointer_head = PointerHead(width, width) if copy and config.pointer_head else None
         self.global_query = nn.Linear(width, width, bias=False) if config.global_pointer else None
         self.gate = Gate(width, width, width) if copy else None
         longest = max(vocabulary.config.max_source_tokens, MAX_QUESTION_TOKENS + 1)
-        self.register_buffer("positions", sinusoids(longest, width), persistent=False)
+        self.register_buffer(
+            "positions", sinusoids(longest + PADDING_STEP, width), persistent=False
+        )
 
     def encode(self, sources: Tensor, contextual: Tensor | None = None) -> Memory:
         word_ids, extended_ids, *_ = sources.unbind(dim=-1)
@@ -69,39 +73,37 @@ class CopyTransformer(Network):
             output=self.words.output_layer(self.config.frequent_words),
         )
 
-    def empty_past(self) -> list[PastKeys]:
-        return [PastKeys() for _ in self.decoder]
+    def empty_past(self, memory: Memory) -> Past:
+        past = super().empty_past(memory)
+        past.by_beam["lineage"] = memory.visible[:, None, :0]
+        for layer, (keys, _) in zip(self.decoder, memory.by_layer, strict=True):
+            past.by_source.update(
+                dict.fromkeys(cast(DecoderLayer, layer).past_names, keys[:, :, :0])
+            )
+        return past
 
-    def decode(
-        self, prefixes: Tensor, memory: Memory, past: list[PastKeys] | None = None
-    ) -> Prediction:
-        batch, per_source, length = prefixes.shape
-        start = 0 if past is None else length - 1
-        inputs = self._embed_question(prefixes[..., start:].flatten(1), memory)
-
-        packing = Packing(batch * per_source, length - start, None if past else _live(prefixes))
-        states = inputs.view(packing.rows, packing.length, -1) + self.positions[start:length]
-        states = packing.pack(states)
-        for index, layer in enumerate(self.decoder):
-            source = memory.by_layer[index]
-            states, queries = layer(states, packing, source, memory.visible, past and past[index])
-        states = packing.pad(self.decoder_norm(states)).view(inputs.shape)
+    def decode(self, prefixes: Tensor, memory: Memory, past: Past | None = None) -> Prediction:
+        length = prefixes.size(2)
+        if past is None:
+            layout: Packing | OneStep = Packing(prefixes)
+            inputs = self._embed_question(prefixes.flatten(1), memory)
+            states = layout.pack(inputs.unflatten(1, (-1, length)) + self.positions[:length])
+        else:
+            layout = OneStep(prefixes, past)
+            inputs = self._embed_question(prefixes[..., -1], memory)
+            states = inputs + self.positions[length - 1 : length]
+        for layer, source in zip(self.decoder, memory.by_layer, strict=True):
+            states, queries = layer(states, layout, source, memory.visible)
+        states = layout.by_source(self.decoder_norm(states))
 
         pointer = None
         if self.gate is not None:
             keys, bias = memory.by_layer[-1][0], None
             if self.pointer_head is not None and memory.pointer_keys is not None:
                 keys = memory.pointer_keys
-                queries, bias = self.pointer_head(states, prefixes, memory.extended_ids)
+                queries, bias = self.pointer_head(states, prefixes, memory.extended_ids, past)
             elif self.global_query is not None:
                 queries, keys = self.global_query(states)[:, None], memory.states[:, None]
             attention = log_attention(queries, keys, memory.pointable, bias)
             pointer = Pointer(attention, self.gate(attention, memory.gate_terms, states, inputs))
         return Prediction(states, memory.output, memory.extended_ids, pointer)
-
-
-def _live(prefixes: Tensor) -> Tensor:
-    """The flat places that have a word to predict: none follows a question's own EOS."""
-    live = (prefixes != PAD) & (prefixes != EOS)
-    live[..., 0] = True
-    return live.flatten().nonzero().squeeze(1)

@@ -1,6 +1,5 @@
 """`qg analyze` and `qg explain`: what placeholders save, and what a model copies."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -8,15 +7,12 @@ from ..errors import QGError
 from ..evaluation.copying import Copying, VocabularySaving, copying, vocabulary_saving
 from ..formats.prepared import Paragraph, read_paragraphs, read_questions
 from ..formats.records import Word
-from ..search.decoding import Draft, write_questions
+from ..search.decoding import Draft, Searcher
 from ..text.encoding import encode_source
 from ..text.keys import keys
-from ..text.reading import in_window, read_sources
+from ..text.reading import in_window, read_sentences
 from ..text.tokens import Token, join_line
-from .generator import QuestionGenerator
 from .origins import trace
-
-logger = logging.getLogger(__name__)
 
 
 def _tagged_pairs(folder: Path, split: str) -> Iterator[tuple[Paragraph, list[Token]]]:
@@ -37,38 +33,32 @@ def measure_vocabulary(folder: Path) -> VocabularySaving:
 
 
 def _ask_and_trace(
-    generator: QuestionGenerator, texts: Sequence[Sequence[Token]]
+    searcher: Searcher, texts: Sequence[Sequence[Token]]
 ) -> tuple[list[Draft], list[list[Word]]]:
-    sources = [encode_source(generator.network.vocabulary, tokens) for tokens in texts]
-    drafts = write_questions(generator.network, sources, generator.settings)
-    return drafts, trace(generator.network, sources, drafts)
+    sources = [encode_source(searcher.network.vocabulary, tokens) for tokens in texts]
+    drafts = searcher.write_questions(sources)
+    return drafts, trace(searcher.network, sources, drafts)
 
 
-def measure_copying(
-    generator: QuestionGenerator, folder: Path, split: str
-) -> tuple[Copying, list[str]]:
+def measure_copying(searcher: Searcher, folder: Path, split: str) -> tuple[Copying, list[str]]:
     """Also gives the model's question for each line of the split."""
     question_words = {
         word for tokens in read_questions(folder, "train") for word in keys(tokens, {})
     }
-    size = generator.network.vocabulary.config.paragraph_tokens
+    size = searcher.network.vocabulary.config.paragraph_tokens
     references: dict[tuple[Token, ...], list[list[Token]]] = {}
     lines = []
     for paragraph, question in _tagged_pairs(folder, split):
         lines.append(tuple(in_window(paragraph.tokens, paragraph.sentence, size)))
         references.setdefault(lines[-1], []).append(question)
-    drafts, traced = _ask_and_trace(generator, list(references))
+    drafts, traced = _ask_and_trace(searcher, list(references))
     sentences = ([token for token in source if not token.aside] for source in references)
     groups = zip(sentences, references.values(), traced, strict=True)
     draft_of = dict(zip(references, drafts, strict=True))
     return copying(groups, question_words), [draft_of[source].text for source in lines]
 
 
-def explain(generator: QuestionGenerator, sentences: Sequence[str]) -> list[tuple[str, list[Word]]]:
+def explain(searcher: Searcher, sentences: Sequence[str]) -> list[tuple[str, list[Word]]]:
     """Each sentence as far as the model read it, and the words of its question."""
-    vocabulary = generator.network.vocabulary
-    texts, cut = read_sources(vocabulary, [("", sentence, "") for sentence in sentences])
-    for index in cut:
-        limit = vocabulary.config.max_source_tokens
-        logger.warning("cut to %d tokens: %r...", limit, sentences[index][:40])
-    return list(zip(map(join_line, texts), _ask_and_trace(generator, texts)[1], strict=True))
+    texts = read_sentences(searcher.network.vocabulary, sentences)
+    return list(zip(map(join_line, texts), _ask_and_trace(searcher, texts)[1], strict=True))

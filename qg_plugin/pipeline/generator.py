@@ -7,12 +7,9 @@ from pathlib import Path
 
 from ..errors import QGError
 from ..formats.records import Question, Record
-from ..nets.network import Network
-from ..nets.storage import load_network
-from ..search.decoding import Draft, write_questions
-from ..search.settings import SearchSettings
+from ..search.decoding import Draft, Searcher
 from ..text.encoding import encode_source
-from ..text.reading import Passage, read_sources
+from ..text.reading import Passage, read_sources, report_cut
 from ..text.tagging import require_tagger
 from .passages import askable_passages
 
@@ -23,19 +20,24 @@ _TEXTS_AT_ONCE = 2048
 
 
 class QuestionGenerator:
-    def __init__(self, network: Network, settings: SearchSettings) -> None:
-        if network.vocabulary.needs_tagger:
+    def __init__(self, searcher: Searcher) -> None:
+        if searcher.network.vocabulary.needs_tagger:
             require_tagger()
-        self.network = network
-        self.settings = settings
+        self.searcher = searcher
         self.on_progress: Callable[[int], object] = lambda _: None
         """Called now and then with the number of texts just finished."""
 
     @classmethod
-    def load(cls, model: str | Path = "copy", *, beam: int | None = None) -> "QuestionGenerator":
+    def load(
+        cls,
+        model: str | Path = "copy",
+        *,
+        beam: int | None = None,
+        device: str | None = None,
+        int8: bool = True,
+    ) -> "QuestionGenerator":
         """`model` is "copy", a folder from `qg export`, or a fairseq checkpoint."""
-        network = load_network(model)
-        return cls(network, SearchSettings(beam=network.default_beam if beam is None else beam))
+        return cls(Searcher.load(model, beam, device, int8))
 
     def ask(self, text: str, n: int | None = None) -> list[Question]:
         """Questions about a document, in its order: all that are worth asking, or the best `n`."""
@@ -100,7 +102,7 @@ class QuestionGenerator:
 
     def _draft(self, placed: Sequence[tuple[str, Passage]]) -> list[Draft]:
         """From (place, passage) pairs. A text that occurs twice is asked about once."""
-        vocabulary = self.network.vocabulary
+        vocabulary = self.searcher.network.vocabulary
         placed_texts = [(place, passage.seen_by(vocabulary.config)) for place, passage in placed]
         distinct = list(dict.fromkeys(text for _, text in placed_texts))
         drafts: dict[tuple[str, str, str], Draft] = {}
@@ -110,14 +112,11 @@ class QuestionGenerator:
             tokenized, cut = read_sources(vocabulary, texts)
             too_long.update(texts[index] for index in cut)
             sources = [encode_source(vocabulary, tokens) for tokens in tokenized]
-            drafts.update(
-                zip(texts, write_questions(self.network, sources, self.settings), strict=True)
-            )
+            drafts.update(zip(texts, self.searcher.write_questions(sources), strict=True))
             self.on_progress(len(texts))
         for place, text in placed_texts:
             if text in too_long:
-                limit = vocabulary.config.max_source_tokens
-                logger.warning("%s: cut to %d tokens: %r...", place, limit, text[1][:40])
+                report_cut(vocabulary, place, text[1])
         return [drafts[text] for _, text in placed_texts]
 
 

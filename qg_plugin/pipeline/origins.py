@@ -7,7 +7,8 @@ import torch
 from ..formats.records import Origin, Word
 from ..nets.batch import pad_ids, shift_right
 from ..nets.network import Network
-from ..search.decoding import Draft, batches
+from ..search.batching import batches
+from ..search.decoding import Draft
 from ..text.encoding import Source
 from ..text.keys import placeholders
 from ..text.restore import restore, spell
@@ -26,7 +27,7 @@ def trace(network: Network, sources: Sequence[Source], drafts: Sequence[Draft]) 
     """A word counts as copied if the pointer gave it most of its probability."""
     vocabulary = network.vocabulary
     traced: list[list[Word]] = [[] for _ in sources]
-    for batch in batches(sources, rows_each=network.default_beam):
+    for batch in batches(sources, network.default_beam, network.device):
         targets = pad_ids([drafts[index].ids or [PAD] for index in batch]).to(network.device)
         memory = network.encode_sources([sources[index] for index in batch])
         shares = network.decode(shift_right(targets)[:, None], memory).copied_shares(targets)

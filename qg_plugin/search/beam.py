@@ -1,82 +1,101 @@
 """Beam search. It finds what fairseq's does, and shares each source between its beams."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Protocol
 
-import torch
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
 from ..text.vocabulary import EOS
-from .repeats import block_repeats
+from .rules import Ids
 from .settings import SearchSettings
+
+Scores = NDArray[np.float32]
+Take = Callable[[Any], Any]
+"""Keeps some sources of a [B, ...] array or tensor, which it overwrites."""
+
+
+class Candidates(NamedTuple):
+    """Ways on from a step's beams, as arrays or tensors. Scores are whole log probabilities."""
+
+    endings: Any
+    """[B, K]: each beam's score if it ends now."""
+    scores: Any
+    """[B, beam]: of the best ways to go on, best first. These are the next step's beams."""
+    parents: Any
+    words: Any
 
 
 class Stepper(Protocol):
     """A decoder part-way through a batch."""
 
-    def step(self, prefixes: Tensor) -> Tensor:
-        """[B, K, W] log probabilities of the word after each of the [B, K, T] prefixes."""
+    def step(self, prefixes: Ids, scores: Scores) -> Candidates:
+        """From [B, K, T] prefixes and their [B, K] scores."""
 
-    def reorder(self, rows: Tensor, sources: Tensor | None) -> None:
-        """Continues from these of the last step's B * K rows, and if given only these sources."""
+    def select(self, take: Take) -> None: ...
 
 
 class Hypothesis(NamedTuple):
     score: float
     ids: list[int]
     """Extended ids, without EOS."""
+    running_scores: list[float]
+    """The score before the first id, after each, and after EOS; not normalised for length."""
 
 
 def beam_search(
-    stepper: Stepper, batch_size: int, settings: SearchSettings, device: torch.device
+    stepper: Stepper, batch_size: int, settings: SearchSettings
 ) -> list[list[Hypothesis]]:
     """Each source's finished hypotheses, best first."""
     beam = settings.beam
     finished: list[list[Hypothesis]] = [[] for _ in range(batch_size)]
-    active = list(range(batch_size))
+    active = list(finished)
     # All beams would start alike, so the first step has only one.
-    prefixes = torch.full((batch_size, 1, 1), EOS, device=device)
-    scores = torch.zeros(batch_size, 1, device=device)
+    prefixes = np.full((batch_size, 1, 1), EOS, np.int64)
+    scores = np.zeros((batch_size, 1), np.float32)
+    running = scores[..., None]
     for step in range(settings.max_length + 1):
-        log_probs = stepper.step(prefixes)
-        block_repeats(log_probs, prefixes[..., 1:], settings.no_repeat_ngram)
-        if step == settings.max_length:
-            log_probs[..., :EOS] = log_probs[..., EOS + 1 :] = -torch.inf
-        elif step < settings.min_length:
-            log_probs[..., EOS] = -torch.inf
-        scores, parents, words = _best_candidates(log_probs, scores, 2 * beam)
-
-        ends = words == EOS
-        ended = (ends & scores.isfinite())[:, :beam].nonzero(as_tuple=True)
-        normalised = scores[ended] / (step + 1) ** settings.length_penalty
-        for row, score, ids in zip(
-            ended[0].tolist(),
-            normalised.tolist(),
-            prefixes[ended[0], parents[ended], 1:].tolist(),
-            strict=True,
-        ):
-            if len(finished[active[row]]) < beam:
-                finished[active[row]].append(Hypothesis(score, ids))
-        going = [row for row, source in enumerate(active) if len(finished[source]) < beam]
-        if not going or step == settings.max_length:
+        endings, scores, parents, words = stepper.step(prefixes, scores)
+        is_last = step == settings.max_length
+        if is_last or step >= settings.min_length:
+            length = (step + 1) ** settings.length_penalty
+            for row, ended in _ending(endings, scores[:, :0] if is_last else scores, beam):
+                if len(active[row]) < beam:
+                    so_far = [*running[row, ended].tolist(), float(endings[row, ended])]
+                    ids = prefixes[row, ended, 1:].tolist()
+                    active[row].append(Hypothesis(so_far[-1] / length, ids, so_far))
+        going = [row for row, hypotheses in enumerate(active) if len(hypotheses) < beam]
+        if is_last or not going:
             break
 
-        kept = torch.tensor(going, device=device)
-        chosen = kept[:, None], ends[kept].byte().argsort(dim=1, stable=True)[:, :beam]
-        scores = scores.masked_fill(ends, -torch.inf)[chosen]
-        rows = (kept[:, None] * prefixes.size(1) + parents[chosen]).flatten()
-        continued = prefixes.flatten(0, 1)[rows].view(*scores.shape, -1)
-        prefixes = torch.cat([continued, words[chosen][..., None]], dim=-1)
-        stepper.reorder(rows, kept if len(going) < len(active) else None)
-        active = [active[row] for row in going]
+        inherited = np.arange(len(active))[:, None], parents
+        prefixes = np.concatenate([prefixes[inherited], words[..., None]], axis=2)
+        running = np.concatenate([running[inherited], scores[..., None]], axis=2)
+        if len(going) < len(active):
+            order, take = _compact(going)
+            active = [active[row] for row in order]
+            prefixes, running, scores = take(prefixes), take(running), take(scores)
+            stepper.select(take)
     return [sorted(found, key=lambda hypothesis: -hypothesis.score) for found in finished]
 
 
-def _best_candidates(
-    log_probs: Tensor, scores: Tensor, count: int
-) -> tuple[Tensor, Tensor, Tensor]:
-    """The best one-word extensions of a source's beams: their scores, beams and words."""
-    per_beam = min(count, log_probs.size(-1))
-    best, words = log_probs.topk(per_beam, dim=-1)
-    totals = (best + scores[..., None]).flatten(1)
-    totals, places = totals.topk(min(count, totals.size(1)), dim=1)
-    return totals, places // per_beam, words.flatten(1).gather(1, places)
+def _ending(endings: Scores, rivals: Scores, beam: int) -> Iterable[tuple[int, int]]:
+    """The source and beam of each ending that is among its source's `beam` best, best first."""
+    places = (-np.concatenate([endings, rivals], axis=1)).argsort(axis=1, kind="stable")[:, :beam]
+    rows, ranks = (places < endings.shape[1]).nonzero()
+    pairs = zip(rows.tolist(), places[rows, ranks].tolist(), strict=True)
+    return (pair for pair in pairs if endings[pair] > -np.inf)
+
+
+def _compact(going: list[int]) -> tuple[list[int], Take]:
+    """Moves the last sources into the finished ones' rows, so that the rest are not copied."""
+    size, kept = len(going), set(going)
+    holes = [row for row in range(size) if row not in kept]
+    moved = dict(zip(holes, going[size - len(holes) :], strict=True))
+    into, out_of = np.array([holes, list(moved.values())], np.int64)
+
+    def take(rows: Any) -> Any:
+        rows[into] = rows[out_of]
+        return rows[:size]
+
+    return [moved.get(row, row) for row in range(size)], take

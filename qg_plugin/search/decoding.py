@@ -1,21 +1,24 @@
 """Runs a network through beam search: tokenised sources in, finished questions out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
 
 from ..nets.network import Network
+from ..nets.storage import load_network
 from ..text.encoding import Source
 from ..text.restore import restore
 from ..text.tokens import join_line
-from ..text.vocabulary import EOS, UNK
+from .batching import batches, in_workers, worker_count
 from .beam import Hypothesis, beam_search
+from .devices import choose_device
+from .engine import Engine, Inputs
 from .settings import SearchSettings
 
-_ROWS_PER_BATCH = 640
-_SOURCE_TOKENS_PER_BATCH = 8192
+_NO_QUESTION = Hypothesis(-torch.inf, [], [0.0])
 
 
 class Draft(NamedTuple):
@@ -25,66 +28,51 @@ class Draft(NamedTuple):
     ids: Sequence[int] = ()
 
 
-class NetworkStepper:
-    def __init__(
-        self, network: Network, sources: Sequence[Source], question_mark_penalty: float
-    ) -> None:
-        self.network = network
-        self.penalty = question_mark_penalty
-        self.question_mark = network.vocabulary.word_ids.get("?", UNK)
-        self.memory = network.encode_sources(sources)
-        self.barred = network.barred(self.memory)
-        self.past = network.empty_past()
+class Searcher:
+    """Searches with a network's weights as they are now."""
 
-    def step(self, prefixes: Tensor, temperature: float = 1.0) -> Tensor:
-        prediction = self.network.decode(prefixes, self.memory, self.past)
-        log_probs = prediction.log_probs()
-        if temperature != 1:
-            log_probs = (log_probs / temperature).log_softmax(dim=-1)
-        if prediction.attended is not None:
-            replacements = self.network.vocabulary.output_size + prediction.attended[..., None]
-            log_probs.scatter_(-1, replacements, log_probs[..., UNK, None].clone())
-        if self.question_mark < self.network.vocabulary.output_size:
-            log_probs[..., self.question_mark] -= self.penalty
-            # Leaving the mark off must not be a cheaper way to end.
-            log_probs[..., EOS] -= self.penalty * (prefixes[..., -1] != self.question_mark)
-        return log_probs.masked_fill_(self.barred[:, None], -torch.inf)
+    def __init__(self, network: Network, settings: SearchSettings) -> None:
+        self.engine = Engine(network, settings)
+        self.network, self.settings = self.engine.network, settings
 
-    def reorder(self, rows: Tensor, sources: Tensor | None) -> None:
-        for layer in self.past:
-            layer.reorder(rows)
-        if sources is not None:
-            self.memory, self.barred = self.memory.select(sources), self.barred[sources]
+    @classmethod
+    def load(
+        cls,
+        model: str | Path,
+        beam: int | None = None,
+        device: str | None = None,
+        int8: bool = True,
+    ) -> "Searcher":
+        network = load_network(model).to(choose_device(device))
+        return cls(
+            network, SearchSettings(network.default_beam if beam is None else beam, int8=int8)
+        )
 
+    def search(self, sources: Sequence[Source]) -> list[list[Hypothesis]]:
+        """Each source's hypotheses, best first. One with no words gets an empty one."""
+        network, workers = self.network, worker_count(self.network.device)
+        distinct = list(dict.fromkeys(sources))
+        found: dict[Source, list[Hypothesis]] = {}
+        waiting = [
+            [distinct[index] for index in batch]
+            for batch in batches(distinct, self.settings.beam, network.device)
+        ]
+        # A contextual encoder runs on this thread, and its vectors are too large to keep many.
+        at_once = workers if network.contextual else len(waiting)
+        while waiting:
+            chosen, waiting = waiting[:at_once], waiting[at_once:]
+            results = in_workers(self._search_batch, list(map(network.inputs, chosen)), workers)
+            found.update(zip(chain(*chosen), chain(*results), strict=True))
+        return [found.get(source) or [_NO_QUESTION] for source in sources]
 
-@torch.inference_mode()
-def search_batch(
-    network: Network, sources: Sequence[Source], settings: SearchSettings
-) -> list[list[Hypothesis]]:
-    stepper = NetworkStepper(network, sources, settings.question_mark_penalty)
-    return beam_search(stepper, len(sources), settings, network.device)
+    @torch.inference_mode()
+    def _search_batch(self, inputs: Inputs) -> list[list[Hypothesis]]:
+        return beam_search(self.engine.start(inputs), len(inputs[0]), self.settings)
 
-
-def batches(sources: Sequence[Source], rows_each: int) -> Iterator[list[int]]:
-    """The indices of the sources that have words. Those of like length come together."""
-    waiting = [index for index, source in enumerate(sources) if source.tokens]
-    waiting.sort(key=lambda index: len(sources[index].features))
-    while waiting:
-        longest = len(sources[waiting[-1]].features)
-        size = max(1, min(_ROWS_PER_BATCH // rows_each, _SOURCE_TOKENS_PER_BATCH // longest))
-        yield waiting[-size:]
-        del waiting[-size:]
-
-
-def write_questions(
-    network: Network, sources: Sequence[Source], settings: SearchSettings
-) -> list[Draft]:
-    """The best question for each source, in order."""
-    drafts = [Draft("", -torch.inf)] * len(sources)
-    for batch in batches(sources, settings.beam):
-        found = search_batch(network, [sources[index] for index in batch], settings)
-        for index, hypotheses in zip(batch, found, strict=True):
-            if hypotheses:
-                tokens = restore(network.vocabulary, sources[index], hypotheses[0].ids)
-                drafts[index] = Draft(join_line(tokens), hypotheses[0].score, hypotheses[0].ids)
-    return drafts
+    def write_questions(self, sources: Sequence[Source]) -> list[Draft]:
+        """The best question for each source, in order."""
+        vocabulary = self.network.vocabulary
+        return [
+            Draft(join_line(restore(vocabulary, source, best.ids)), best.score, best.ids)
+            for source, (best, *_) in zip(sources, self.search(sources), strict=True)
+        ]

@@ -18,7 +18,11 @@ class SearchSettings:
     no_repeat_ngram: int = 2
     min_length: int = 1
     max_length: int = 40
+    int8: bool = True
+    """On a CPU, multiply in 8 bits where a question then still does not depend on its batch."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.beam <= MAX_BEAM:
             raise QGError(f"the beam must be from 1 to {MAX_BEAM}, not {self.beam}")
+        if self.min_length > self.max_length:
+            raise QGError(f"the minimum length, {self.min_length}, is over the maximum")

@@ -22,7 +22,7 @@ SUFFIX_BUCKETS = 2048
 FEATURES = ("word", "extended", "tag", "shape", "suffix", "aside")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     tokens: Sequence[Token]
     features: NDArray[np.int32]

@@ -1,5 +1,6 @@
 """Raw texts to the tokens that a given model reads."""
 
+import logging
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from .sentences import Span
 from .tagging import tag_texts
 from .tokens import Token, iter_tokens, join
 from .vocabulary import Vocabulary, VocabularyConfig
+
+logger = logging.getLogger(__name__)
 
 # Ample for any real text, and it keeps the work on a sentence from growing with its paragraph.
 _CHARACTERS_PER_TOKEN = 20
@@ -73,3 +76,16 @@ def read_sources(
         for before, asked, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     ]
     return sources, cut
+
+
+def report_cut(vocabulary: Vocabulary, place: str, sentence: str) -> None:
+    limit = vocabulary.config.max_source_tokens
+    logger.warning("%s: cut to %d tokens: %r...", place, limit, sentence[:40])
+
+
+def read_sentences(vocabulary: Vocabulary, sentences: Sequence[str]) -> list[list[Token]]:
+    """Each without its paragraph. Those that are cut are reported."""
+    sources, cut = read_sources(vocabulary, [("", sentence, "") for sentence in sentences])
+    for index in cut:
+        report_cut(vocabulary, "a sentence", sentences[index])
+    return sources

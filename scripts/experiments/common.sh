@@ -87,7 +87,7 @@ run() {
     touch "$folder/trained"
   fi
   qg analyze text --split test --model "$folder/checkpoint_$kept.pt" --contextual-cache bin \
-    -o "$folder/questions.txt" --json > "$folder/copying.json"
+    --no-int8 -o "$folder/questions.txt" --json > "$folder/copying.json"
   python "$here/results.py" record "$result" --run "$folder" -- "${command[@]}"
 }
 

@@ -75,15 +75,17 @@ class ContextualEncoder:
             folder / f"contextual-{self.spec.fingerprint}.sqlite", self.spec.layers, self.spec.width
         )
 
-    def __call__(self, sentences: Sequence[Sequence[Token]], device: torch.device) -> Tensor:
-        """[B, S, layer, width] in fp16, each vector normalised; zeros on padding."""
+    def __call__(
+        self, sentences: Sequence[Sequence[Token]], device: torch.device, length: int = 1
+    ) -> Tensor:
+        """[B, S, layer, width] in fp16, each vector normalised; padded with zeros to `length`."""
         texts = [tuple(token.text for token in tokens) for tokens in sentences]
         known = self.cache.get(texts) if self.cache else {}
         new = self._compute([text for text in dict.fromkeys(texts) if text not in known], device)
         if self.cache and new:
             self.cache.put(new)
         known |= new
-        shape = len(texts), max(1, *map(len, texts)), self.spec.layers, self.spec.width
+        shape = len(texts), max(length, *map(len, texts)), self.spec.layers, self.spec.width
         padded = torch.zeros(shape, dtype=torch.float16)
         for row, text in zip(padded, texts, strict=True):
             if text:

@@ -1,0 +1,53 @@
+"""Cuts sources into batches, and runs the batches on one thread for each core."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from math import ceil
+from typing import TypeVar
+
+import torch
+
+from ..text.encoding import Source
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# The most beams and source tokens in a batch. A CPU's stays near its cache; a GPU's must be large.
+_CPU_LIMITS, _GPU_LIMITS = (320, 4096), (8192, 65_536)
+# A smaller batch is mostly Python, which threads cannot share.
+_FEWEST_ROWS_TO_SPLIT = 20
+_MOST_WORKERS = 8
+
+
+def worker_count(device: torch.device) -> int:
+    return min(torch.get_num_threads(), _MOST_WORKERS) if device.type == "cpu" else 1
+
+
+def batches(sources: Sequence[Source], rows_each: int, device: torch.device) -> Iterator[list[int]]:
+    """The indices of the sources that have words, longest first, so that like lengths meet."""
+    waiting = [index for index, source in enumerate(sources) if source.tokens]
+    waiting.sort(key=lambda index: len(sources[index].features))
+    rows, tokens = _CPU_LIMITS if device.type == "cpu" else _GPU_LIMITS
+    share = max(ceil(len(waiting) / worker_count(device)), _FEWEST_ROWS_TO_SPLIT // rows_each)
+    while waiting:
+        longest = len(sources[waiting[-1]].features)
+        size = max(1, min(share, rows // rows_each, tokens // longest))
+        yield waiting[-size:]
+        del waiting[-size:]
+
+
+def in_workers(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) -> list[Result]:
+    """A step's operations are too small to share between cores, so each core takes whole jobs."""
+    if min(workers, len(jobs)) < 2:
+        return list(map(work, jobs))
+    threads = torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(workers, "qg-search", _use_one_core) as pool:
+            return list(pool.map(work, jobs))
+    finally:
+        torch.set_num_threads(threads)  # Later threads start from the count that was set last.
+
+
+def _use_one_core() -> None:
+    torch.get_num_threads()  # A thread's first call would undo the setting.
+    torch.set_num_threads(1)

@@ -1,0 +1,113 @@
+"""A network made ready to search: compiled on a CPU, and run by torch elsewhere."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..compiling.nests import map_leaves
+from ..compiling.tracing import compile_function
+from ..nets.batch import PADDING_STEP
+from ..nets.network import Memory, Network
+from ..nets.past import Past
+from ..nets.transformer import CopyTransformer
+from ..text.encoding import FEATURES
+from ..text.vocabulary import EOS, UNK
+from .beam import Candidates, Scores, Take
+from .rules import Changes, Ids, Rules
+from .settings import SearchSettings
+from .shortlist import Shortlist
+
+Inputs = tuple[Tensor, Tensor | None]
+Step = Callable[..., tuple[Past, Candidates]]
+
+
+def _step(
+    network: Network,
+    beam: int,
+    memory: Memory,
+    shortlist: Shortlist,
+    past: Past,
+    prefixes: Tensor,
+    scores: Tensor,
+    changes: Changes,
+) -> tuple[Past, Candidates]:
+    found = shortlist.best(network.decode(prefixes, memory, past), scores, changes, beam)
+    past.branch(found.parents)
+    return past, found
+
+
+def _as_arrays(nest: Any) -> Any:
+    return map_leaves(lambda tensor: tensor.contiguous().cpu().numpy(), nest)
+
+
+class NetworkStepper:
+    def __init__(self, step: Step, rules: Rules, fixed: Any, past: Past) -> None:
+        self._step, self._rules, self._fixed, self._past = step, rules, fixed, past
+
+    def step(self, prefixes: Ids, scores: Scores) -> Candidates:
+        changes = self._rules.after(prefixes)
+        self._past, found = self._step(*self._fixed, self._past, prefixes, scores, changes)
+        return found
+
+    def select(self, take: Take) -> None:
+        self._fixed, self._past = map_leaves(take, (self._fixed, self._past))
+
+
+class Engine:
+    """It works on a copy of the network, so training can go on beside it."""
+
+    @torch.no_grad()
+    def __init__(self, network: Network, settings: SearchSettings) -> None:
+        self.settings, self.on_cpu = settings, network.device.type == "cpu"
+        shared = {id(part): part for part in (network.vocabulary, network.contextual)}
+        network = deepcopy(network, shared).eval().requires_grad_(False)
+        # This also lays a copied LSTM's weights out as a GPU needs them.
+        self.network = network.to(network.device, torch.float32 if self.on_cpu else None)
+        network.words.fix()
+        self.rules = Rules(
+            network.vocabulary, settings.question_mark_penalty, settings.no_repeat_ngram
+        )
+        # torch runs an LSTM's or a contextual encoder, and its last digits depend on the batch.
+        whole = self.on_cpu and isinstance(network, CopyTransformer) and not network.contextual
+        self.int8 = settings.int8 and whole
+        self._encode: Callable[..., Memory] = network.encode
+        self._step: Step = self._step_in_torch
+        if self.on_cpu:
+            self._compile(whole)
+
+    def _compile(self, encoder_too: bool) -> None:
+        network, vectors = self.network, None
+        if network.contextual:
+            spec = network.contextual.spec
+            vectors = torch.zeros(1, PADDING_STEP, spec.layers, spec.width)
+        sources = torch.zeros(1, PADDING_STEP, len(FEATURES), dtype=torch.long)
+        sources[..., :2] = UNK
+        fixed, past = self._begin((sources, vectors))
+        prefixes, scores = np.full((1, 1, 1), EOS, np.int64), torch.zeros(1, 1)
+        written = map_leaves(torch.as_tensor, (prefixes, scores, self.rules.after(prefixes)))
+        step = partial(_step, network, self.settings.beam)
+        self._step = compile_function(step, *fixed, past, *written, int8=self.int8)
+        if encoder_too:
+            encode = compile_function(network.encode, sources, int8=self.int8)
+            self._encode = lambda sources, _: map_leaves(torch.from_numpy, encode(sources.numpy()))
+
+    def _step_in_torch(self, *arguments: Any) -> tuple[Past, Candidates]:
+        on_device = map_leaves(partial(torch.as_tensor, device=self.network.device), arguments)
+        past, found = _step(self.network, self.settings.beam, *on_device)
+        return past, _as_arrays(found)
+
+    def _begin(self, inputs: Inputs) -> tuple[tuple[Memory, Shortlist], Past]:
+        memory = self._encode(*inputs)
+        shortlist = Shortlist.of(self.network, memory, self.settings.beam)
+        return (memory, shortlist), self.network.empty_past(memory)
+
+    def start(self, inputs: Inputs) -> NetworkStepper:
+        state = self._begin(inputs)
+        return NetworkStepper(
+            self._step, self.rules, *(_as_arrays(state) if self.on_cpu else state)
+        )

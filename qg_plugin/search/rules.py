@@ -1,0 +1,50 @@
+"""What search adds to a network's log probabilities: no repeats, and no hasty question mark."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..text.vocabulary import EOS, PAD, UNK, Vocabulary
+
+Ids = NDArray[np.int64]
+
+
+class Changes(NamedTuple):
+    """For each of [B, K] beams. They are arrays, or the same as tensors."""
+
+    words: Any
+    """[B, K, _]"""
+    amounts: Any
+    """What to add for those words."""
+    ending: Any
+    """What to add for EOS."""
+
+
+def repeating_words(written: Ids, ngram: int) -> Ids:
+    """The words that would repeat an n-gram of [..., T] `written`, among padding."""
+    count = written.shape[-1] - ngram + 1
+    if ngram < 1 or count < 1:
+        return written[..., :0]
+    following = written[..., ngram - 1 :]
+    # fairseq's sampling runs on past a finished row's EOS, and that row must be able to end again.
+    repeats = following != EOS
+    for place in range(ngram - 1):
+        repeats &= written[..., place : place + count] == written[..., count + place, None]
+    return np.where(repeats, following, PAD)
+
+
+class Rules:
+    def __init__(self, vocabulary: Vocabulary, question_mark_penalty: float, ngram: int) -> None:
+        self.question_mark = vocabulary.word_ids.get("?", UNK)
+        self.change, self.ngram = np.float32(-question_mark_penalty), ngram
+        if not UNK < self.question_mark < vocabulary.output_size:
+            self.question_mark, self.change = UNK, np.float32(0)
+
+    def after(self, prefixes: Ids) -> Changes:
+        repeats = repeating_words(prefixes[..., 1:], self.ngram)
+        words = np.concatenate([prefixes[..., :1], repeats], axis=-1)
+        amounts = np.full(words.shape, -np.inf, np.float32)
+        words[..., 0], amounts[..., 0] = self.question_mark, self.change
+        # Leaving the mark off must not be a cheaper way to end.
+        return Changes(words, amounts, (prefixes[..., -1] != self.question_mark) * self.change)
