@@ -22,6 +22,7 @@ dependencies:
       - safetensors>=0.4
       - transformers==5.*
       - build==1.*
+      - ctranslate2==4.*
       - hypothesis==6.*
       - mypy==2.5.*
       - openpyxl==3.*

@@ -77,7 +77,7 @@ def _depthwise_convolution(
     r: Recording, image: Tensor, weight: Tensor, bias: Tensor, *_: Any
 ) -> str:
     """Along a row, keeping its length. ONNX Runtime's own takes one channel at a time."""
-    _, inputs_each, height, span = weight.shape
+    inputs_each, height, span = weight.shape[1:]
     if (inputs_each, height) != (1, 1):
         raise NotImplementedError("only a depthwise convolution along a row")
     row = permute(r, image, 0, 2, 3, 1)

@@ -51,7 +51,8 @@ def _slice(r: Recording, x: Any, dim: int, start: Any, stop: Any) -> str:
 def _index(r: Recording, x: Tensor, index: Any) -> str:
     parts = list(index) if isinstance(index, tuple) else [index]
     skipped = x.dim() - sum(part is not None and part is not ... for part in parts)
-    name, dim, added = r.name(x), 0, []
+    name, dim = r.name(x), 0
+    added: list[int] = []
     for part in parts:
         if part is ...:
             dim += skipped

@@ -12,7 +12,7 @@ from .contextual import ContextualEncoder
 from .mixture import IMPOSSIBLE, Pointer, Prediction
 from .network import Memory, Network
 from .past import Past
-from .pointer import Gate, PointerHead, distinct_words, log_attention
+from .pointer import Gate, PointerHead, distinct_words, dot_products, log_attention
 from .recurrent import BiLSTM, StackedLSTM, State
 from .softmax import OutputLayer
 
@@ -60,7 +60,9 @@ class ACNN(Network):
             if config.tied_output
             else nn.Linear(attentional, vocabulary.output_size, bias=False)
         )
-        self.pointer_head = PointerHead(joined, width) if copy and config.pointer_head else None
+        self.pointer_head = (
+            PointerHead(joined, width, scaled=False) if copy and config.pointer_head else None
+        )
         self.copy_query = nn.Linear(joined, width) if copy and not config.pointer_head else None
         self.gate = Gate(width, self.decoder_width, embed) if copy else None
 
@@ -82,9 +84,7 @@ class ACNN(Network):
             ]
 
         keys, pointable = None, visible
-        if self.pointer_head is not None:
-            keys = self.pointer_head.keys(states)
-        elif self.copy_query is not None:
+        if self.copy_query is not None:
             keys, pointable = distinct_words(states, extended_ids, visible)
         gate_terms = None if self.gate is None else self.gate.read_source(states)
         output = self._output_layer()
@@ -122,12 +122,14 @@ class ACNN(Network):
             steps = self._run(inputs.flatten(0, 1)[:, None], memory, past.by_beam)
 
         pointer = None
-        if self.gate is not None and memory.pointer_keys is not None:
+        if self.gate is not None:
             if self.pointer_head is not None:
-                queries, bias = self.pointer_head(steps.joined, prefixes, memory.extended_ids, past)
-            elif self.copy_query is not None:
-                queries, bias = self.copy_query(steps.joined)[:, None], None
-            copied = log_attention(queries, memory.pointer_keys, memory.pointable, bias, False)
+                scores = self.pointer_head(
+                    steps.joined, prefixes, memory.states, memory.extended_ids, past
+                )
+            elif self.copy_query is not None and memory.pointer_keys is not None:
+                scores = dot_products(self.copy_query(steps.joined)[:, None], memory.pointer_keys)
+            copied = log_attention(scores, memory.pointable)
             states = steps.joined[..., : self.decoder_width]
             gate = self.gate(steps.log_attention, memory.gate_terms, states, inputs)
             pointer = Pointer(copied, gate)

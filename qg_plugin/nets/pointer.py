@@ -13,21 +13,21 @@ from .past import Past
 class PointerHead(nn.Module):
     """Scores a position by its state and the one before it, as copies tend to come in runs."""
 
-    def __init__(self, width: int, source_width: int) -> None:
+    def __init__(self, width: int, source_width: int, scaled: bool) -> None:
         super().__init__()
+        self.divisor = math.sqrt(2 * source_width) if scaled else 1.0
         self.query = nn.Linear(width, 2 * source_width)
         self.cue_weights = nn.Linear(width, 3)
 
-    @staticmethod
-    def keys(source_states: Tensor) -> Tensor:
-        """[B, 1, S, 2 * D]"""
-        previous = F.pad(source_states[:, :-1], (0, 0, 1, 0))
-        return torch.cat([source_states, previous], dim=-1)[:, None]
-
     def forward(
-        self, states: Tensor, prefixes: Tensor, source_ids: Tensor, past: Past | None
-    ) -> tuple[Tensor, Tensor]:
-        """The queries, and a [B, 1, N, S] bias from what has been written so far.
+        self,
+        states: Tensor,
+        prefixes: Tensor,
+        source: Tensor,
+        source_ids: Tensor,
+        past: Past | None,
+    ) -> Tensor:
+        """[B, 1, N, S] scores, from the source's states and from what has been written so far.
 
         The [B, N, D] `states` follow each place of [B, K, T] `prefixes`; with `past`, the last.
         """
@@ -37,10 +37,12 @@ class PointerHead(nn.Module):
         else:
             is_last = prefixes[..., -1][..., None] == source_ids[:, None]
             was_used = past.by_beam["used"] = past.by_beam["used"] | is_last
-        follows_last, follows_used = (F.pad(cue[..., :-1], (1, 0)) for cue in (is_last, was_used))
-        weights = self.cue_weights(states).float().split(1, dim=-1)
-        bias = weights[0] * follows_last + weights[1] * was_used + weights[2] * follows_used
-        return self.query(states)[:, None], bias[:, None]
+        queries = self.query(states).unflatten(2, (2, -1)).flatten(1, 2)
+        matches = dot_products(queries, source).unflatten(1, (-1, 2)) / self.divisor
+        by_own, by_previous = matches.unbind(dim=2)
+        after_last, used, after_used = self.cue_weights(states).float().split(1, dim=-1)
+        for_next = by_previous + after_last * is_last + after_used * was_used
+        return (by_own + used * was_used + F.pad(for_next[..., :-1], (1, 0)))[:, None]
 
 
 def distinct_words(states: Tensor, source_ids: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
@@ -71,16 +73,15 @@ class Gate(nn.Module):
         return context + own.squeeze(-1)
 
 
-def log_attention(
-    queries: Tensor, keys: Tensor, is_word: Tensor, bias: Tensor | None, scaled: bool = True
-) -> Tensor:
-    """[B, N, S]: attention averaged over its heads, in fp32 whatever the network runs in."""
+def dot_products(queries: Tensor, keys: Tensor, scaled: bool = False) -> Tensor:
+    """In fp32, whatever the network runs in."""
     with torch.autocast(queries.device.type, enabled=False):
         scores = queries.float() @ keys.float().transpose(-1, -2)
-    if scaled:
-        scores = scores / math.sqrt(int(keys.size(-1)))
-    if bias is not None:
-        scores = scores + bias
+    return scores / math.sqrt(int(keys.size(-1))) if scaled else scores
+
+
+def log_attention(scores: Tensor, is_word: Tensor) -> Tensor:
+    """[B, N, S]: attention averaged over the heads of [B, heads, N, S] scores."""
     by_head = scores.masked_fill(~is_word[:, None, None], IMPOSSIBLE).log_softmax(dim=-1)
     heads = int(by_head.size(1))
     return by_head.squeeze(1) if heads == 1 else by_head.logsumexp(dim=1) - math.log(heads)

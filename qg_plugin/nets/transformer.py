@@ -14,7 +14,7 @@ from .layers import DecoderLayer, EncoderLayer, OneStep, Packing
 from .mixture import Pointer, Prediction
 from .network import Memory, Network
 from .past import Past
-from .pointer import Gate, PointerHead, log_attention
+from .pointer import Gate, PointerHead, dot_products, log_attention
 
 
 class CopyTransformer(Network):
@@ -42,7 +42,9 @@ class CopyTransformer(Network):
         self.feedback = nn.Linear(width, width, bias=False) if config.copy_feedback else None
         self.decoder = nn.ModuleList(DecoderLayer(config, n) for n in range(config.decoder_layers))
         self.decoder_norm = nn.LayerNorm(width)
-        self.pointer_head = PointerHead(width, width) if copy and config.pointer_head else None
+        self.pointer_head = (
+            PointerHead(width, width, scaled=True) if copy and config.pointer_head else None
+        )
         self.global_query = nn.Linear(width, width, bias=False) if config.global_pointer else None
         self.gate = Gate(width, width, width) if copy else None
         longest = max(vocabulary.config.max_source_tokens, MAX_QUESTION_TOKENS + 1)
@@ -67,7 +69,7 @@ class CopyTransformer(Network):
             states,
             visible=is_word,
             by_layer=[cast(DecoderLayer, layer).read_source(states) for layer in self.decoder],
-            pointer_keys=None if self.pointer_head is None else self.pointer_head.keys(states),
+            pointer_keys=None,
             pointable=is_word,
             gate_terms=None if self.gate is None else self.gate.read_source(states),
             output=self.words.output_layer(self.config.frequent_words),
@@ -98,12 +100,16 @@ class CopyTransformer(Network):
 
         pointer = None
         if self.gate is not None:
-            keys, bias = memory.by_layer[-1][0], None
-            if self.pointer_head is not None and memory.pointer_keys is not None:
-                keys = memory.pointer_keys
-                queries, bias = self.pointer_head(states, prefixes, memory.extended_ids, past)
+            if self.pointer_head is not None:
+                scores = self.pointer_head(
+                    states, prefixes, memory.states, memory.extended_ids, past
+                )
             elif self.global_query is not None:
-                queries, keys = self.global_query(states)[:, None], memory.states[:, None]
-            attention = log_attention(queries, keys, memory.pointable, bias)
+                scores = dot_products(self.global_query(states), memory.states, scaled=True)[
+                    :, None
+                ]
+            else:
+                scores = dot_products(queries, memory.by_layer[-1][0], scaled=True)
+            attention = log_attention(scores, memory.pointable)
             pointer = Pointer(attention, self.gate(attention, memory.gate_terms, states, inputs))
         return Prediction(states, memory.output, memory.extended_ids, pointer)

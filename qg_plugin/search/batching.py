@@ -23,7 +23,9 @@ def worker_count(device: torch.device) -> int:
     return min(torch.get_num_threads(), _MOST_WORKERS) if device.type == "cpu" else 1
 
 
-def batches(sources: Sequence[Source], rows_each: int, device: torch.device) -> Iterator[list[int]]:
+def batches(
+    sources: Sequence[Source], rows_each: int, device: torch.device, most: int | None = None
+) -> Iterator[list[int]]:
     """The indices of the sources that have words, longest first, so that like lengths meet."""
     waiting = [index for index, source in enumerate(sources) if source.tokens]
     waiting.sort(key=lambda index: len(sources[index].features))
@@ -31,7 +33,7 @@ def batches(sources: Sequence[Source], rows_each: int, device: torch.device) -> 
     share = max(ceil(len(waiting) / worker_count(device)), _FEWEST_ROWS_TO_SPLIT // rows_each)
     while waiting:
         longest = len(sources[waiting[-1]].features)
-        size = max(1, min(share, rows // rows_each, tokens // longest))
+        size = max(1, min(share, most or share, rows // rows_each, tokens // longest))
         yield waiting[-size:]
         del waiting[-size:]
 

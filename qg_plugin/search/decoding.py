@@ -48,14 +48,16 @@ class Searcher:
             network, SearchSettings(network.default_beam if beam is None else beam, int8=int8)
         )
 
-    def search(self, sources: Sequence[Source]) -> list[list[Hypothesis]]:
+    def search(
+        self, sources: Sequence[Source], batch_size: int | None = None
+    ) -> list[list[Hypothesis]]:
         """Each source's hypotheses, best first. One with no words gets an empty one."""
         network, workers = self.network, worker_count(self.network.device)
         distinct = list(dict.fromkeys(sources))
         found: dict[Source, list[Hypothesis]] = {}
         waiting = [
             [distinct[index] for index in batch]
-            for batch in batches(distinct, self.settings.beam, network.device)
+            for batch in batches(distinct, self.settings.beam, network.device, batch_size)
         ]
         # A contextual encoder runs on this thread, and its vectors are too large to keep many.
         at_once = workers if network.contextual else len(waiting)
