@@ -31,9 +31,11 @@ def records(output):
 
 
 def test_the_readme_shows_what_its_first_command_prints(qg):
-    questions = qg("ask", EXAMPLE).out
-    assert questions.count("?\n") == 6
-    assert questions in (ROOT / "README.md").read_text(encoding="utf-8")
+    questions = qg("ask", EXAMPLE).out.splitlines()
+    shown = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
+    assert len(questions) == 6
+    # In int8, another kind of CPU may settle a near tie the other way.
+    assert sum(question in shown for question in questions) >= 5
 
 
 def test_the_command_and_the_api_give_the_same_records(qg, generator):
@@ -120,6 +122,7 @@ def test_bad_input_gets_one_line_and_no_output(qg_error, tmp_path):
     assert "would replace an input" in qg_error("ask", "a.txt", "-o", "./a.txt")
     assert "no such checkpoint" in qg_error("ask", "a.txt", "--model", "cpoy")
     assert "beam must be" in qg_error("ask", "a.txt", "--beam", 10**6)
+    assert "no device 'cuda:99'" in qg_error("ask", "a.txt", "--device", "cuda:99")
 
 
 def test_redirected_input_is_not_replaced_either(tmp_path):
@@ -164,5 +167,5 @@ def test_the_bundled_model_keeps_its_quality_on_dev(real_data, generator):
     questions = [one.question for one in generator.ask_each(cased)]
     scores = score(sources, references, questions)
     assert sum(not question.endswith("?") for question in questions) <= 5
-    assert scores.bleu4 > 16.5
+    assert scores.bleu4 > 16.9
     assert [generator.ask_each([line])[0].question for line in cased[::100]] == questions[::100]

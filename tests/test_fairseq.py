@@ -69,6 +69,21 @@ def test_the_best_checkpoint_is_chosen_by_bleu_and_loads_safely(toy, trained):
     assert state["extra_state"]["best"] == max(map(float, scores)) > 95
 
 
+@pytest.mark.parametrize(
+    "flags", ["--nbest 3", "--beam 2 --unnormalized --min-len 9 --max-len-b 10"]
+)
+def test_generate_prints_what_it_would_with_stock_search(toy, trained, flags):
+    command = f"fairseq-generate bin {TASK} --path {trained(PAPER)} {flags}"
+    ours, stock = (run(f"{command} {flag}", toy).stdout for flag in ("--no-int8", "--stock-search"))
+    assert printed(ours, "D") == printed(stock, "D") != []
+    for pattern in (r"^H-\d+\t(\S+)", r"^P-\d+\t(.*)"):
+        found, expected = (
+            list(map(float, " ".join(re.findall(pattern, output, re.MULTILINE)).split()))
+            for output in (ours, stock)
+        )
+        assert found == pytest.approx(expected, abs=2e-3)
+
+
 def test_sampling_gives_varied_finished_questions(toy, trained):
     flags = "--sampling --temperature 3 --beam 3 --nbest 3"
     output = run(f"fairseq-generate bin {TASK} --path {trained(PAPER)} {flags}", toy).stdout
@@ -186,6 +201,7 @@ def test_the_hydra_config_trains_what_arch_alone_does(toy, tmp_path, arch):
         ("--gen-subset other", "no other split"),
         ("--print-alignment", "--print-alignment is not supported"),
         ("--replace-unk", "--replace-unk is not supported"),
+        ("--min-len 50", "minimum length, 50, is over the maximum"),
         ("--lm-path lm.pt", "--lm-path is not supported"),
     ],
 )

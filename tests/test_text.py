@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qg_plugin.text.encoding import encode_question, encode_source
-from qg_plugin.text.keys import keys, placeholders
+from qg_plugin.text.keys import is_function_word, keys, placeholders
 from qg_plugin.text.restore import restore
 from qg_plugin.text.sentences import split_sentences
 from qg_plugin.text.tagging import tag_texts
@@ -138,3 +138,15 @@ def test_a_name_known_only_from_the_vector_file_keeps_its_capital():
     vocabulary = build_vocabulary(VocabularyConfig(), [([], [tokenize("x who did ?")])], forms)
     assert rewritten(tokenize("Gandalf won."), "who did gandalf?", vocabulary) == "Who did Gandalf?"
     assert rewritten(tokenize("Wizards won."), "who did wizards?", vocabulary) == "Who did wizards?"
+
+
+def test_the_short_cuts_past_spacy_give_what_it_does():
+    from spacy.lang.en import English
+    from spacy.lang.en.stop_words import STOP_WORDS
+
+    tokenizer = English().tokenizer
+    words = [word for word in tokenizer.rules if word.isalpha()] + "km Mr iPhone USD a I".split()
+    for word in [*words, *map(str.upper, words), *STOP_WORDS]:
+        assert [token.text for token in tokenize(word)] == [token.text for token in tokenizer(word)]
+    assert all(map(is_function_word, STOP_WORDS))
+    assert not is_function_word("tower")

@@ -1,5 +1,6 @@
 """The arguments of `qg`."""
 
+import gc
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Sequence
 from pathlib import Path
@@ -184,4 +185,5 @@ def _parser() -> ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> None:
     args = _parser().parse_args(argv)
+    gc.set_threshold(50_000)  # The default collects all through the import of torch and spaCy.
     run_reported(lambda: args.run(args))

@@ -12,8 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .recording import Recording
+from .recording import Recording, only
 
+END = 2**62
+"""As a slice's stop."""
 # Without VNNI, x86 adds two products in 16 bits, and 2 * 255 * 63 is what fits.
 _WEIGHT_STEPS, _INPUT_STEPS = 63, 127
 # Rounding the input of a narrower layer, such as the gate's, costs more than it saves.
@@ -42,6 +44,7 @@ def matmul(r: Recording, left: Tensor, right: Tensor) -> str:
 
 
 def _linear(r: Recording, x: Any, weight: Tensor, bias: Tensor | None = None) -> str:
+    only(not r.is_traced(weight), "a linear layer with fixed weights")
     if r.int8 and len(weight) >= _NARROWEST_INT8:
         # Each input row has a scale of its own, and so do each output's weights.
         scales = weight.abs().amax(dim=1).clamp_min(1e-30) / _WEIGHT_STEPS
@@ -59,10 +62,12 @@ def _linear(r: Recording, x: Any, weight: Tensor, bias: Tensor | None = None) ->
 def _layer_norm(
     r: Recording, x: Tensor, _shape: Any, weight: Tensor, bias: Tensor, eps: float
 ) -> str:
+    only(weight.dim() == 1, "a layer norm over the last dimension")
     return r("LayerNormalization", x, weight, bias, epsilon=eps)
 
 
 def _embedding(r: Recording, ids: Tensor, weight: Tensor, **_for_training: Any) -> str:
+    only(not r.is_traced(weight), "an embedding with fixed weights")
     return r("Gather", r.graph.lend(weight.numpy()), ids)
 
 
@@ -74,15 +79,15 @@ def _attention(r: Recording, queries: Tensor, keys: Tensor, values: Tensor, visi
 
 
 def _depthwise_convolution(
-    r: Recording, image: Tensor, weight: Tensor, bias: Tensor, *_: Any
+    r: Recording, image: Tensor, weight: Tensor, bias: Tensor, *how: Any
 ) -> str:
-    """Along a row, keeping its length. ONNX Runtime's own takes one channel at a time."""
-    inputs_each, height, span = weight.shape[1:]
-    if (inputs_each, height) != (1, 1):
-        raise NotImplementedError("only a depthwise convolution along a row")
+    """As shifted products, since ONNX Runtime's own takes one channel at a time."""
+    span = weight.size(3)
+    keeps_length = how == ((1, 1), (0, span // 2), (1, 1), len(weight))
+    only(keeps_length and weight.size(2) == 1, "a depthwise convolution that keeps a row's length")
     row = permute(r, image, 0, 2, 3, 1)
     padded = r("Pad", row, r.sizes(0, 0, span // 2, 0, 0, 0, span // 2, 0))
-    ends = [tap - span + 1 or 2**62 for tap in range(span)]
+    ends = [tap - span + 1 or END for tap in range(span)]
     taps = [
         r("Mul", r("Slice", padded, r.sizes(tap), r.sizes(end), r.sizes(2)), weight[:, 0, 0, tap])
         for tap, end in enumerate(ends)

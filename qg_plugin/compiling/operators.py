@@ -11,11 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .graph import ELEMENT_TYPES, places_of
-from .layers import LAYERS, matmul, permute
-from .recording import Recording, element
-
-_END = 2**62
+from .layers import END, LAYERS, matmul, permute
+from .onnx_format import ELEMENT_TYPES, places_of
+from .recording import Recording, element, only
 
 
 def _unary(operator: str, r: Recording, x: Tensor, inplace: bool = False) -> str:
@@ -25,6 +23,14 @@ def _unary(operator: str, r: Recording, x: Tensor, inplace: bool = False) -> str
 def _binary(operator: str, r: Recording, left: Any, right: Any) -> str:
     dtype = torch.result_type(left, right)
     return r(operator, r.cast(left, dtype), r.cast(right, dtype))
+
+
+def _divide(whole: bool, r: Recording, left: Any, right: Any) -> str:
+    """ONNX rounds whole numbers towards zero, so // is right only for what is not negative."""
+    only(
+        torch.result_type(left, right).is_floating_point != whole, "/ of floats and // of integers"
+    )
+    return _binary("Div", r, left, right)
 
 
 def _reduce(operator: str, r: Recording, x: Tensor, dim: int, keepdim: bool = False) -> str:
@@ -44,7 +50,7 @@ def _logsumexp(r: Recording, x: Tensor, dim: int) -> str:
 
 
 def _slice(r: Recording, x: Any, dim: int, start: Any, stop: Any) -> str:
-    bounds = 0 if start is None else start, _END if stop is None else stop
+    bounds = 0 if start is None else start, END if stop is None else stop
     return r("Slice", x, *map(r.sizes, bounds), r.sizes(dim))
 
 
@@ -60,12 +66,14 @@ def _index(r: Recording, x: Tensor, index: Any) -> str:
             added.append(dim + len(added))
         elif isinstance(part, int):
             name = r("Gather", name, np.int64(part), axis=dim)
-        elif isinstance(part, slice) and part.step is None:
+        else:
+            only(
+                isinstance(part, slice) and part.step is None,
+                "whole numbers and plain slices as indices",
+            )
             is_whole = part.start is None and part.stop is None
             name = name if is_whole else _slice(r, name, dim, part.start, part.stop)
             dim += 1
-        else:
-            raise NotImplementedError("index with whole numbers and plain slices, or use gather")
     return r("Unsqueeze", name, r.sizes(*added)) if added else name
 
 
@@ -92,6 +100,7 @@ def _expand(r: Recording, x: Tensor, *sizes: Any) -> str:
 
 
 def _pad(r: Recording, x: Tensor, pad: Any, mode: str = "constant", value: Any = None) -> str:
+    only(mode == "constant", "padding with a constant")
     axes = r.sizes(*range(-1, -1 - len(pad) // 2, -1))
     return r("Pad", x, r.sizes(*pad[::2], *pad[1::2]), r.cast(value or 0, x.dtype), axes)
 
@@ -111,28 +120,27 @@ def _scatter(r: Recording, x: Tensor, dim: int, index: Tensor, source: Tensor, h
 
 
 def _take_along_dim(r: Recording, x: Tensor, index: Tensor, dim: int) -> str:
-    if (dim, x.dim(), index.size(2)) != (1, 3, 1):
-        raise NotImplementedError("take_along_dim takes whole rows only")
+    only((dim, x.dim(), index.size(-1)) == (1, 3, 1), "take_along_dim of whole rows")
     return r("GatherND", x, index, batch_dims=1)
 
 
 def _index_copy(r: Recording, x: Tensor, dim: int, index: Tensor, source: Tensor) -> str:
-    if dim:
-        raise NotImplementedError("index_copy copies whole rows only")
+    only(dim == 0, "index_copy of whole rows")
     return r("ScatterND", x, r("Unsqueeze", index, r.sizes(1)), source)
 
 
 _UNARY = {"exp": "Exp", "log": "Log", "neg": "Neg", "invert": "Not", "relu": "Relu"}
 _UNARY |= {"sigmoid": "Sigmoid", "tanh": "Tanh"}
-# Whole-number division rounds towards zero here, so it is right only for what is not negative.
-_BINARY = {"add": "Add", "sub": "Sub", "mul": "Mul", "div": "Div", "floordiv": "Div"}
+_BINARY = {"add": "Add", "sub": "Sub", "mul": "Mul", "remainder": "Mod"}
 _BINARY |= {"and": "And", "or": "Or", "eq": "Equal", "lt": "Less", "ge": "GreaterOrEqual"}
-_BINARY |= {"remainder": "Mod", "clamp_min": "Max", "clamp_max": "Min"}
+_BINARY |= {"gt": "Greater", "le": "LessOrEqual", "clamp_min": "Max", "clamp_max": "Min"}
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     **LAYERS,
     **{name: partial(_unary, operator) for name, operator in _UNARY.items()},
     **{name: partial(_binary, operator) for name, operator in _BINARY.items()},
+    "div": partial(_divide, False),
+    "floordiv": partial(_divide, True),
     "ne": lambda r, left, right: r("Not", _binary("Equal", r, left, right)),
     "where": _where,
     "masked_fill": lambda r, x, mask, value: _where(r, mask, value, x),

@@ -6,11 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .graph import ELEMENT_TYPES, Graph, Setting
+from .graph import Graph
+from .onnx_format import ELEMENT_TYPES, Setting
 
 
 def element(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
+
+
+def only(is_so: object, supported: str) -> None:
+    if not is_so:
+        raise NotImplementedError(f"the CPU search can trace only {supported}")
 
 
 class Recording:

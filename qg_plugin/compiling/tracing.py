@@ -14,7 +14,7 @@ from torch.overrides import TorchFunctionMode
 
 from .nests import leaves, map_leaves
 from .operators import OPERATORS
-from .recording import Recording, element
+from .recording import Recording, element, only
 
 _NEVER_VARY = frozenset({"dtype", "device", "dim"})
 
@@ -37,8 +37,7 @@ class _Tracer(TorchFunctionMode):
         if name == "__int__" and recording.graph.nodes[recording.name(args[0])].operator == "Shape":
             return result
         name = name[2:-2] if name.startswith("__") else name
-        if name not in OPERATORS:
-            raise NotImplementedError(f"{name} cannot be traced; see compiling/operators.py")
+        only(name in OPERATORS, f"what qg_plugin/compiling/operators.py lists, not {name}")
         names = OPERATORS[name](recording, *args, **kwargs)
         if isinstance(result, Tensor):
             return recording.trace(result.detach(), names)

@@ -33,6 +33,9 @@ def _tokenizer() -> "Tokenizer":
 
 @lru_cache(maxsize=200_000)
 def _split_chunk(gap: str, chunk: str) -> tuple[Token, ...]:
+    # No rule splits plain letters but an exception, and spaCy is slow to find that out.
+    if chunk.isascii() and chunk.isalpha() and chunk not in _tokenizer().rules:
+        return (Token(chunk, gap),)
     return tuple(Token(piece.text, "" if piece.i else gap) for piece in _tokenizer()(chunk))
 
 

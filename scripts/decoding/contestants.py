@@ -142,7 +142,7 @@ def stock_transformer(setting: Setting, folder: Path, products: tuple[int, int])
 
 
 def ctranslate2(setting: Setting, folder: Path, products: tuple[int, int], kind: str) -> Decoder:
-    """With its own batches for each core or all cores for each batch, whichever is faster in a trial."""
+    """With a worker for each core, or one on all of them, whichever is faster in a trial."""
     from ctranslate2 import Translator
 
     cores = torch.get_num_threads()

@@ -1,0 +1,86 @@
+"""Writes an ONNX model. The numbers are those of the fields in onnx.proto.
+
+The `onnx` package would do it, but takes longer to import than all the rest of loading a model.
+"""
+
+import struct
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9}
+_IR_VERSION = 8
+_OPERATOR_SETS = {"": 18, "com.microsoft": 1}
+
+Setting = int | float | str | Sequence[int]
+
+
+class Node(NamedTuple):
+    operator: str
+    inputs: tuple[str, ...]
+    settings: tuple[tuple[str, Setting], ...]
+
+
+def places_of(top_k: str) -> str:
+    """The name of TopK's second output. Every other node has one, named as the node is."""
+    return f"{top_k}.places"
+
+
+def write_model(
+    nodes: Mapping[str, Node],
+    constants: Mapping[str, np.ndarray],
+    inputs: Mapping[str, str],
+    outputs: Mapping[str, str],
+) -> bytes:
+    """Inputs and outputs are given with their element types, and may have any shape."""
+    graph = _message(
+        *((1, _node(*named)) for named in nodes.items()),
+        (2, "traced"),
+        *((5, _tensor(*named)) for named in constants.items()),
+        *((11, _declared(*named)) for named in inputs.items()),
+        *((12, _declared(*named)) for named in outputs.items()),
+    )
+    sets = [(8, _message((1, name), (2, number))) for name, number in _OPERATOR_SETS.items()]
+    return _message((1, _IR_VERSION), (7, graph), *sets)
+
+
+def _varint(number: int) -> bytes:
+    number %= 1 << 64
+    return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + _varint(number >> 7)
+
+
+def _message(*fields: tuple[int, int | float | str | bytes]) -> bytes:
+    parts = []
+    for number, value in fields:
+        if isinstance(value, int):
+            parts += [_varint(number << 3), _varint(value)]
+        elif isinstance(value, float):
+            parts += [_varint(number << 3 | 5), struct.pack("<f", value)]
+        else:
+            data = value.encode() if isinstance(value, str) else value
+            parts += [_varint(number << 3 | 2), _varint(len(data)), data]
+    return b"".join(parts)
+
+
+def _declared(name: str, element: str) -> bytes:
+    return _message((1, name), (2, _message((1, _message((1, ELEMENT_TYPES[element]))))))
+
+
+def _tensor(name: str, array: np.ndarray) -> bytes:
+    sizes = [(1, size) for size in array.shape]
+    return _message(*sizes, (2, ELEMENT_TYPES[array.dtype.name]), (8, name), (9, array.tobytes()))
+
+
+def _setting(name: str, value: Setting) -> bytes:
+    if isinstance(value, float | int | str):
+        kind = 1 if isinstance(value, float) else 2 if isinstance(value, int) else 3
+        return _message((1, name), (20, kind), (kind + 1, value))
+    return _message((1, name), (20, 7), *((8, number) for number in value))
+
+
+def _node(name: str, node: Node) -> bytes:
+    domain, _, operator = node.operator.rpartition(".")
+    inputs, settings = [(1, n) for n in node.inputs], [(5, _setting(*s)) for s in node.settings]
+    outputs = [(2, name), *[(2, places_of(name))] * (operator == "TopK")]
+    return _message(*inputs, *outputs, (3, name), (4, operator), *settings, (7, domain))
