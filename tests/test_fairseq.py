@@ -201,6 +201,7 @@ def test_the_hydra_config_trains_what_arch_alone_does(toy, tmp_path, arch):
         ("--gen-subset other", "no other split"),
         ("--print-alignment", "--print-alignment is not supported"),
         ("--replace-unk", "--replace-unk is not supported"),
+        ("--sampling-topk 5", "need --sampling"),
         ("--min-len 50", "minimum length, 50, is over the maximum"),
         ("--lm-path lm.pt", "--lm-path is not supported"),
     ],

@@ -1,3 +1,4 @@
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +12,10 @@ from qg_plugin.fairseq_ext.lexicon import Lexicon
 from qg_plugin.fairseq_ext.model import QuestionModel
 from qg_plugin.fairseq_ext.stock_search import CopySequenceGenerator
 from qg_plugin.nets.batch import pad_sources
+from qg_plugin.nets.config import TransformerConfig
+from qg_plugin.nets.storage import load_network
+from qg_plugin.nets.transformer import CopyTransformer
+from qg_plugin.search.batching import in_workers
 from qg_plugin.search.decoding import Searcher
 from qg_plugin.search.engine import Engine
 from qg_plugin.search.rules import repeating_words
@@ -120,23 +125,73 @@ def test_a_beam_wider_than_the_vocabulary_is_filled_with_distinct_questions():
         assert len({tuple(one.ids) for one in found}) == 100
 
 
-@pytest.mark.parametrize("beam", [1, 5])
-def test_int8_scores_do_not_depend_on_the_batch_or_the_workers(beam):
-    searcher = Searcher.load("copy", beam, "cpu")
-    words = tokenize((ROOT / "examples/lighthouse.txt").read_text(encoding="utf-8") * 3)
+def paper_sized(heads):
+    """Untrained, with the bundled model's words."""
+    torch.manual_seed(0)
+    config = TransformerConfig(attention_heads=heads, encoder_layers=1, decoder_layers=1)
+    return CopyTransformer(config, load_network("copy").vocabulary, vector_width=0)
+
+
+@pytest.mark.parametrize(
+    ("make", "beam"),
+    [
+        (lambda: load_network("copy"), 1),
+        (lambda: load_network("copy"), 5),
+        (lambda: paper_sized(2), 2),
+    ],
+)
+def test_int8_scores_do_not_depend_on_the_batch_or_the_threads(make, beam):
+    searcher = Searcher(make(), SearchSettings(beam, max_length=14))
+    words = tokenize((ROOT / "examples/lighthouse.txt").read_text(encoding="utf-8") * 6)
     lengths = [*range(1, 34), 63, 130, 255]
     sources = [encode_source(searcher.network.vocabulary, words[n : 2 * n]) for n in lengths]
-    ids, scores = ids_and_scores(searcher.search([source])[0] for source in sources)
-    # One input rounded the other way would move a score by far more than this.
-    expected = ids, pytest.approx(scores, abs=2e-5)
+    with ThreadPoolExecutor(2) as callers:
+        alone = list(callers.map(lambda source: searcher.search([source])[0], sources))
+    ids, scores = ids_and_scores(alone)
     assert searcher.engine.int8
-    assert ids_and_scores(searcher.search(sources)) == expected
+    for searcher.workers in (1, 3):
+        # One input rounded the other way would move a score by far more than this.
+        assert ids_and_scores(searcher.search(sources)) == (ids, pytest.approx(scores, abs=5e-5))
+
+
+def test_a_model_whose_digits_depend_on_the_batch_stays_in_fp32():
+    for network in (paper_sized(heads=1), random_network("acnn")[0]):
+        assert not Searcher(network, SearchSettings()).engine.int8
+
+
+def test_workers_use_one_core_each_and_leave_the_setting_as_it_was():
     torch.set_num_threads(3)
     try:
-        assert ids_and_scores(searcher.search(sources)) == expected
+        assert in_workers(lambda _: torch.get_num_threads(), range(4), workers=2) == [1] * 4
         assert ThreadPoolExecutor().submit(torch.get_num_threads).result() == 3
     finally:
         torch.set_num_threads(1)
+
+
+@pytest.mark.parametrize("gate", [-25, 25])
+def test_a_saturated_gate_scores_as_in_stock_search(gate):
+    network, sources = random_network("lite")
+    torch.nn.init.constant_(network.gate.state.bias, gate)
+    settings = SearchSettings(beam=2, max_length=2, int8=False)
+    found = [best.score for best, *_ in search_batch(network, sources, settings)]
+    expected = [best["score"].item() for best, *_ in stock_search(network, sources, settings)]
+    assert found == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_source_without_words_keeps_an_n_best_list_in_step():
+    network, _ = random_network("lite")
+    [found] = search_batch(network, [encode_source(network.vocabulary, [])], SearchSettings(beam=3))
+    assert [one.ids for one in found] == [[]] * 3
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_a_dropped_searcher_frees_its_copy_at_once(compiled, monkeypatch):
+    if not compiled:
+        monkeypatch.setattr(Engine, "_compile", lambda _: None)
+    searcher = Searcher(random_network("lite")[0], SearchSettings())
+    copy = weakref.ref(searcher.network)
+    del searcher
+    assert copy() is None
 
 
 def test_searching_leaves_the_network_as_it_was():

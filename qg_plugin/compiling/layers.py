@@ -20,6 +20,8 @@ END = 2**62
 _WEIGHT_STEPS, _INPUT_STEPS = 63, 127
 # Rounding the input of a narrower layer, such as the gate's, costs more than it saves.
 _NARROWEST_INT8 = 8
+WIDEST_STEADY_HEAD = 128
+"""Where a wider attention head's sums are split depends on the padded length."""
 
 
 def _untransposed(r: Recording, x: Any, rank: int) -> tuple[str, Sequence[int]]:

@@ -129,8 +129,7 @@ def _index_copy(r: Recording, x: Tensor, dim: int, index: Tensor, source: Tensor
     return r("ScatterND", x, r("Unsqueeze", index, r.sizes(1)), source)
 
 
-_UNARY = {"exp": "Exp", "log": "Log", "neg": "Neg", "invert": "Not", "relu": "Relu"}
-_UNARY |= {"sigmoid": "Sigmoid", "tanh": "Tanh"}
+_UNARY = {"exp": "Exp", "log": "Log", "neg": "Neg", "invert": "Not", "relu": "Relu", "tanh": "Tanh"}
 _BINARY = {"add": "Add", "sub": "Sub", "mul": "Mul", "remainder": "Mod"}
 _BINARY |= {"and": "And", "or": "Or", "eq": "Equal", "lt": "Less", "ge": "GreaterOrEqual"}
 _BINARY |= {"gt": "Greater", "le": "LessOrEqual", "clamp_min": "Max", "clamp_max": "Min"}
@@ -142,6 +141,8 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "div": partial(_divide, False),
     "floordiv": partial(_divide, True),
     "ne": lambda r, left, right: r("Not", _binary("Equal", r, left, right)),
+    # Sigmoid itself is too rough in its tails to take the logarithm of.
+    "sigmoid": lambda r, x: r("Reciprocal", r("Add", r("Exp", r("Neg", x)), np.float32(1))),
     "where": _where,
     "masked_fill": lambda r, x, mask, value: _where(r, mask, value, x),
     "matmul": matmul,

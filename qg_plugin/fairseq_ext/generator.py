@@ -32,6 +32,9 @@ def check_generation(args: Any, models: Sequence[QuestionModel]) -> None:
     for name, reason in _REFUSED.items():
         if getattr(args, name, None):
             raise QGError(f"--{name.replace('_', '-')} is not supported: {reason}")
+    narrowed = max(getattr(args, "sampling_topk", -1), getattr(args, "sampling_topp", -1)) >= 0
+    if narrowed and not getattr(args, "sampling", False):
+        raise QGError("--sampling-topk and --sampling-topp need --sampling")
     if getattr(args, "max_len_a", 0):
         raise QGError("--max-len-a is not supported: it would make a question depend on its batch")
     if getattr(args, "max_len_b", 0) > MAX_QUESTION_TOKENS:

@@ -24,13 +24,17 @@ def worker_count(device: torch.device) -> int:
 
 
 def batches(
-    sources: Sequence[Source], rows_each: int, device: torch.device, most: int | None = None
+    sources: Sequence[Source],
+    rows_each: int,
+    device: torch.device,
+    workers: int = 1,
+    most: int | None = None,
 ) -> Iterator[list[int]]:
     """The indices of the sources that have words, longest first, so that like lengths meet."""
     waiting = [index for index, source in enumerate(sources) if source.tokens]
     waiting.sort(key=lambda index: len(sources[index].features))
     rows, tokens = _CPU_LIMITS if device.type == "cpu" else _GPU_LIMITS
-    share = max(ceil(len(waiting) / worker_count(device)), _FEWEST_ROWS_TO_SPLIT // rows_each)
+    share = max(ceil(len(waiting) / workers), _FEWEST_ROWS_TO_SPLIT // rows_each)
     while waiting:
         longest = len(sources[waiting[-1]].features)
         size = max(1, min(share, most or share, rows // rows_each, tokens // longest))

@@ -34,6 +34,7 @@ class Searcher:
     def __init__(self, network: Network, settings: SearchSettings) -> None:
         self.engine = Engine(network, settings)
         self.network, self.settings = self.engine.network, settings
+        self.workers = worker_count(network.device)
 
     @classmethod
     def load(
@@ -51,13 +52,13 @@ class Searcher:
     def search(
         self, sources: Sequence[Source], batch_size: int | None = None
     ) -> list[list[Hypothesis]]:
-        """Each source's hypotheses, best first. One with no words gets an empty one."""
-        network, workers = self.network, worker_count(self.network.device)
+        """Each source's hypotheses, best first. One with no words gets empty ones."""
+        network, workers = self.network, self.workers
         distinct = list(dict.fromkeys(sources))
         found: dict[Source, list[Hypothesis]] = {}
         waiting = [
             [distinct[index] for index in batch]
-            for batch in batches(distinct, self.settings.beam, network.device, batch_size)
+            for batch in batches(distinct, self.settings.beam, network.device, workers, batch_size)
         ]
         # A contextual encoder runs on this thread, and its vectors are too large to keep many.
         at_once = workers if network.contextual else len(waiting)
@@ -65,7 +66,7 @@ class Searcher:
             chosen, waiting = waiting[:at_once], waiting[at_once:]
             results = in_workers(self._search_batch, list(map(network.inputs, chosen)), workers)
             found.update(zip(chain(*chosen), chain(*results), strict=True))
-        return [found.get(source) or [_NO_QUESTION] for source in sources]
+        return [found.get(source) or [_NO_QUESTION] * self.settings.beam for source in sources]
 
     @torch.inference_mode()
     def _search_batch(self, inputs: Inputs) -> list[list[Hypothesis]]:

@@ -9,9 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..compiling.layers import WIDEST_STEADY_HEAD
 from ..compiling.nests import map_leaves
 from ..compiling.tracing import compile_function
 from ..nets.batch import PADDING_STEP
+from ..nets.config import TransformerConfig
 from ..nets.network import Memory, Network
 from ..nets.past import Past
 from ..nets.transformer import CopyTransformer
@@ -45,6 +47,22 @@ def _as_arrays(nest: Any) -> Any:
     return map_leaves(lambda tensor: tensor.contiguous().cpu().numpy(), nest)
 
 
+def _step_in_torch(network: Network, beam: int, *arguments: Any) -> tuple[Past, Candidates]:
+    on_device = map_leaves(partial(torch.as_tensor, device=network.device), arguments)
+    past, found = _step(network, beam, *on_device)
+    return past, _as_arrays(found)
+
+
+def _ignores_its_batch(network: Network) -> bool:
+    """To the last digit, once compiled. PyTorch's LSTMs and the contextual encoders do not."""
+    config = network.config
+    return (
+        isinstance(config, TransformerConfig)
+        and network.contextual is None
+        and config.embed_dim // config.attention_heads <= WIDEST_STEADY_HEAD
+    )
+
+
 class NetworkStepper:
     def __init__(self, step: Step, rules: Rules, fixed: Any, past: Past) -> None:
         self._step, self._rules, self._fixed, self._past = step, rules, fixed, past
@@ -72,15 +90,13 @@ class Engine:
         self.rules = Rules(
             network.vocabulary, settings.question_mark_penalty, settings.no_repeat_ngram
         )
-        # torch runs an LSTM's or a contextual encoder, and its last digits depend on the batch.
-        whole = self.on_cpu and isinstance(network, CopyTransformer) and not network.contextual
-        self.int8 = settings.int8 and whole
+        self.int8 = settings.int8 and self.on_cpu and _ignores_its_batch(network)
         self._encode: Callable[..., Memory] = network.encode
-        self._step: Step = self._step_in_torch
+        self._step: Step = partial(_step_in_torch, network, settings.beam)
         if self.on_cpu:
-            self._compile(whole)
+            self._compile()
 
-    def _compile(self, encoder_too: bool) -> None:
+    def _compile(self) -> None:
         network, vectors = self.network, None
         if network.contextual:
             spec = network.contextual.spec
@@ -92,14 +108,9 @@ class Engine:
         written = map_leaves(torch.as_tensor, (prefixes, scores, self.rules.after(prefixes)))
         step = partial(_step, network, self.settings.beam)
         self._step = compile_function(step, *fixed, past, *written, int8=self.int8)
-        if encoder_too:
+        if isinstance(network, CopyTransformer) and not network.contextual:
             encode = compile_function(network.encode, sources, int8=self.int8)
             self._encode = lambda sources, _: map_leaves(torch.from_numpy, encode(sources.numpy()))
-
-    def _step_in_torch(self, *arguments: Any) -> tuple[Past, Candidates]:
-        on_device = map_leaves(partial(torch.as_tensor, device=self.network.device), arguments)
-        past, found = _step(self.network, self.settings.beam, *on_device)
-        return past, _as_arrays(found)
 
     def _begin(self, inputs: Inputs) -> tuple[tuple[Memory, Shortlist], Past]:
         memory = self._encode(*inputs)

@@ -1,6 +1,7 @@
 """Decoding speed beside fairseq's and CTranslate2's. docs/speed.md has the method."""
 
 import argparse
+import os
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -111,7 +112,11 @@ def main() -> None:
     )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--most", type=int, metavar="N", help="a trial, on about N texts a part")
+    parser.add_argument("--cores", type=int, choices=range(1, 7), default=2)
     args = parser.parse_args()
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: args.cores])
+    os.environ["OMP_NUM_THREADS"] = str(len(os.sched_getaffinity(0)))
+    torch.set_num_threads(int(os.environ["OMP_NUM_THREADS"]))
     with TemporaryDirectory() as folder:
         sections = []
         for section in _sections(args, Path(folder)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from time import perf_counter
+from timeit import repeat
 from typing import Any, NamedTuple
 
 import torch
@@ -98,6 +98,9 @@ def stock_search(network: Network, settings: SearchSettings) -> Callable[[list[S
 
 
 def stock_on_ours(setting: Setting, model: str) -> Decoder:
+    from qg_plugin.fairseq_ext.allocator import keep_freed_memory
+
+    keep_freed_memory()  # As the task does.
     network = load_network(model)
     forced = SearchSettings(setting.beam, min_length=TOKENS - 1, max_length=TOKENS - 1)
     search = stock_search(network, forced)
@@ -160,11 +163,8 @@ def ctranslate2(setting: Setting, folder: Path, products: tuple[int, int], kind:
         ]
 
     def trial(write: Callable[[list[Any]], Iterable[int]]) -> float:
-        write([["the"]])
-        start = perf_counter()
-        for _ in range(8 if setting.batch == 1 else 1):
-            write([["the"] * 30] * call_size(setting))
-        return perf_counter() - start
+        rows = [["the"] * 30] * min(call_size(setting), setting.batch * cores)
+        return min(repeat(lambda: write(rows), repeat=3, number=4 if setting.batch == 1 else 1))
 
     write = min(writer(cores, 1), writer(1, cores), key=trial)
     return Decoder(words, write, products, int8=kind == "int8")

@@ -62,6 +62,7 @@ def fairseq_generate(folder: Path) -> Iterator[Row]:
 def _bare_seconds(sentences: list[str]) -> float:
     searcher = Searcher.load("copy", device="cpu")
     sources = [encode_source(searcher.network.vocabulary, tokenize(text)) for text in sentences]
+    searcher.search(sources[:256])  # Warm, as it is for most of a long run.
     start = perf_counter()
     searcher.search(sources)
     return perf_counter() - start
@@ -76,7 +77,7 @@ def ask(folder: Path, sentences: list[str]) -> Iterator[Row]:
         start = perf_counter()
         command = shlex.split("qg ask --model copy --device cpu --lines many.txt")
         child = subprocess.Popen(command, cwd=folder, stdout=output, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
+        _, status, usage = os.wait4(child.pid, 0)  # Its peak is at least this process's size.
         rate = len(sentences) / (perf_counter() - start)
         bare_seconds += process.submit(_bare_seconds, samples[1]).result()
     if status:
