@@ -17,6 +17,7 @@ dependencies:
   - pip:
       - charset-normalizer>=3.4
       - onnxruntime>=1.20
+      - peft>=0.17
       - python-calamine>=0.3
       - rouge-score>=0.1.2
       - safetensors>=0.4

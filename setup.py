@@ -19,6 +19,7 @@ setup(
     install_requires=[
         "charset-normalizer>=3.4",
         "click",  # spaCy imports it without declaring it.
+        "ctranslate2>=4.6,<5",
         "numpy",
         "onnxruntime>=1.20",
         "rouge-score>=0.1.2",
@@ -28,9 +29,11 @@ setup(
         "spacy>=3.8,<3.9",
         "torch>=2.6",  # Before 2.6, weights_only=True could still run code.
         "tqdm",
+        "transformers>=4.56",
     ],
     extras_require={
-        "contextual": ["h5py", "transformers>=4.56"],
+        "contextual": ["h5py"],
+        "finetune": ["peft>=0.17"],
         "subwords": ["sentencepiece"],
         "workbooks": ["python-calamine>=0.3"],
     },

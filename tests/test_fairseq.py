@@ -13,6 +13,7 @@ from helpers import (
     ROOT,
     TASK,
     TINY,
+    TINY_LSTM,
     binarise,
     printed,
     refusal,
@@ -82,6 +83,38 @@ def test_generate_prints_what_it_would_with_stock_search(toy, trained, flags):
             for output in (ours, stock)
         )
         assert found == pytest.approx(expected, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    "flags", [f"--arch {LITE} {TINY}", f"--arch {SMALL_ACNN} {TINY_LSTM} --paragraph-tokens 30"]
+)
+def test_an_answer_aware_model_asks_for_the_span_that_it_is_given(tmp_path, flags):
+    def pairs(count, seed):
+        for pair in toy_pairs(count, seed):
+            if found := re.fullmatch(
+                r"(\w+) founded the city of (\w+) in (\d+)\.", pair["context"]
+            ):
+                context, (who, city, year) = f"It was a dry land.  {found[0]}", found.groups()
+                yield {"context": context, "answer": who, "question": f"Who founded {city}?"}
+                yield {"context": context, "answer": year, "question": f"When was {city} founded?"}
+
+    held_out = list(pairs(30, 1))
+    write_jsonl(tmp_path / "train.jsonl", pairs(600, 0))
+    write_jsonl(tmp_path / "valid.jsonl", held_out)
+    run("qg prepare --train train.jsonl --valid valid.jsonl -o text --no-tags", tmp_path)
+    binarise(tmp_path)
+    run(f"fairseq-train bin {PLUGIN} {flags} --answer-aware --max-epoch 2", tmp_path)
+    checkpoint = tmp_path / "checkpoints/checkpoint_last.pt"
+    contexts, answers, questions = ([pair[name] for pair in held_out] for name in held_out[0])
+    found = QuestionGenerator.load(checkpoint).ask_each(contexts, answers)
+    assert [(one.question, one.answer) for one in found] == list(
+        zip(questions, answers, strict=True)
+    )
+    generate = f"fairseq-generate bin {TASK} --path {checkpoint} --gen-subset valid"
+    assert printed(run(generate, tmp_path).stdout, "D") == questions
+    withheld = printed(run(f"{generate} --withhold-answers", tmp_path).stdout, "D")
+    assert withheld[::2] == withheld[1::2]
+    assert set(withheld) <= set(questions)
 
 
 def test_sampling_gives_varied_finished_questions(toy, trained):

@@ -11,9 +11,12 @@ MAY_IMPORT = {
     "compiling": {"torch"},
     "nets": {"text", "formats", "torch"},
     "search": {"text", "compiling", "nets", "torch"},
+    "pretrained": {"text", "formats", "nets", "search", "torch"},
     "evaluation": {"text", "formats"},
-    "fairseq_ext": {*"text formats compiling nets search evaluation torch fairseq".split()},
-    "pipeline": {"text", "formats", "nets", "search", "evaluation", "torch"},
+    "fairseq_ext": {
+        *"text formats compiling nets search pretrained evaluation torch fairseq".split()
+    },
+    "pipeline": {"text", "formats", "nets", "search", "pretrained", "evaluation", "torch"},
     "cli": {"formats", "nets", "search", "evaluation", "pipeline"},
 }
 

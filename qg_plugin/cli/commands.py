@@ -34,7 +34,9 @@ def ask(args: Namespace) -> None:
 
     from ..pipeline.generator import QuestionGenerator
 
-    generator = QuestionGenerator(_load_searcher(args))
+    generator = QuestionGenerator.load(
+        args.model, beam=args.beam, device=args.device, int8=not args.no_int8
+    )
     numbers = count(1)
 
     def one_question_each(read: tuple[Path, object]) -> bool:
@@ -165,6 +167,6 @@ def rate_report(args: Namespace) -> None:
 
 
 def export(args: Namespace) -> None:
-    from ..nets.storage import export_network, load_network
+    from ..nets.storage import export_model
 
-    export_network(load_network(args.checkpoint), args.output, half=args.half)
+    export_model(args.checkpoint, args.output, half=args.half)

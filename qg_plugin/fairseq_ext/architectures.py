@@ -16,29 +16,33 @@ from ..formats.glove import GloveFile
 from ..nets.acnn import ACNN
 from ..nets.contextual import ContextualEncoder
 from ..nets.network import Network
-from ..nets.storage import NETWORKS, build_network
+from ..nets.storage import ADAPTER, NETWORKS, build_network
 from ..nets.transformer import CopyTransformer
+from ..pretrained.adapter import AdapterSpec
+from ..pretrained.hub import Pretrained
 from ..text.vocabulary import VocabularyConfig, build_vocabulary
 from . import presets
 from .criterion import CopyCrossEntropyConfig
 from .exits import one_line_errors
-from .model import QuestionModel
+from .model import AdapterModel, QuestionModel
 from .optimization import LinearToEndConfig
+from .options import TrainingOptions
 from .recipes import add_recipe_flag
-from .task import QuestionGenerationTask, TrainingOptions
+from .task import QuestionGenerationTask
 
 _BATCH_SIZE = 128
 # A small training set gets smaller batches, so that its epochs still have this many updates.
 _MIN_UPDATES_PER_EPOCH = 64
 _MIN_BATCH_SIZE = 8
+_ADVICE = "repeat the flags that it was trained with, or use another --save-dir"
 
 
 def _part(kind: type, cfg: presets.InputConfig) -> Any:
     return kind(**{option.name: getattr(cfg, option.name) for option in fields(kind)})
 
 
-class _Architecture(QuestionModel):
-    kind: ClassVar[str] = CopyTransformer.kind
+class _Defaults:
+    batch_size: ClassVar[int] = _BATCH_SIZE
     epochs: ClassVar[int] = 5
     learning_rate: ClassVar[float] = 2e-3
 
@@ -85,22 +89,27 @@ class _Architecture(QuestionModel):
         pairs = _count_training_pairs(args)
         if args.batch_size is None and args.max_tokens is None:
             per_update = pairs // _MIN_UPDATES_PER_EPOCH
-            args.batch_size = min(_BATCH_SIZE, max(_MIN_BATCH_SIZE, per_update))
-            args.batch_size_valid = args.batch_size_valid or _BATCH_SIZE
+            args.batch_size = min(cls.batch_size, max(_MIN_BATCH_SIZE, per_update))
+            args.batch_size_valid = args.batch_size_valid or cls.batch_size
         if args.warmup_updates is None:
-            updates = args.max_update or args.max_epoch * pairs // (args.batch_size or _BATCH_SIZE)
+            updates = args.max_update or args.max_epoch * pairs // (
+                args.batch_size or cls.batch_size
+            )
             args.warmup_updates = max(1, min(LinearToEndConfig.warmup_updates, updates // 4))
         if args.eval_bleu or args.best_checkpoint_metric == "bleu":
             args.eval_bleu = args.maximize_best_checkpoint_metric = True
             args.best_checkpoint_metric = "bleu"
 
+
+class _Architecture(_Defaults, QuestionModel):
+    kind: ClassVar[str] = CopyTransformer.kind
+
     @classmethod
     @one_line_errors()
     def build_model(cls, cfg: presets.InputConfig, task: Any) -> "_Architecture":
-        if not isinstance(task, QuestionGenerationTask):
-            raise QGError("this model needs --task question_generation")
+        _check_task(task, cls.kind)
         if task.saved is not None:
-            return cls(_rebuild(task.saved, cls.kind, cfg))
+            return cls(_rebuild(task.saved, cfg))
         build, config_type = NETWORKS[cls.kind]
         config, words = _part(config_type, cfg), _part(VocabularyConfig, cfg)
         config.check(words)
@@ -108,7 +117,7 @@ class _Architecture(QuestionModel):
             raise QGError("--contextual gives vectors for words, so it needs --no-subwords")
         contextual = ContextualEncoder.open(cfg.contextual) if cfg.contextual else None
         vectors = GloveFile(Path(cfg.word_vectors)) if cfg.word_vectors else None
-        examples = task.pairs(task.cfg.train_subset, cfg.paragraph_tokens).examples()
+        examples = task.pairs(task.cfg.train_subset, cfg.paragraph_tokens, (False,)).examples()
         vocabulary = build_vocabulary(words, examples, vectors.forms if vectors else None)
         network = build(config, vocabulary, vectors.width if vectors else 0, contextual)
         if vectors:
@@ -116,14 +125,18 @@ class _Architecture(QuestionModel):
         return cls(network)
 
 
-def _rebuild(saved: dict[str, Any], kind: str, cfg: Any) -> Network:
+def _check_task(task: Any, kind: str) -> None:
+    if not isinstance(task, QuestionGenerationTask):
+        raise QGError("this model needs --task question_generation")
+    if task.saved is not None and (saved := task.saved["network"]) != kind:
+        raise QGError(f"the checkpoint's network is {saved}, not {kind}: {_ADVICE}")
+
+
+def _rebuild(saved: dict[str, Any], cfg: Any) -> Network:
     """A checkpoint's network. Only the dropout and the contextual encoder's place may change."""
-    advice = "repeat the flags that it was trained with, or use another --save-dir"
-    if saved["network"] != kind:
-        raise QGError(f"the checkpoint's network is {saved['network']}, not {kind}: {advice}")
     spec = saved.get("contextual")
     if bool(spec) != bool(cfg.contextual):
-        raise QGError(f"the checkpoint has contextual={spec and spec['name']}: {advice}")
+        raise QGError(f"the checkpoint has contextual={spec and spec['name']}: {_ADVICE}")
     # The saved flag may be a relative path, which means nothing from another folder.
     if spec and Path(cfg.contextual).exists():
         spec = {**spec, "name": str(Path(cfg.contextual).absolute())}
@@ -131,7 +144,7 @@ def _rebuild(saved: dict[str, Any], kind: str, cfg: Any) -> Network:
     network = build_network({**saved, "config": config, "contextual": spec})
     for name, value in (asdict(network.config) | asdict(network.vocabulary.config)).items():
         if getattr(cfg, name) != value:
-            raise QGError(f"the checkpoint has {name}={value}, not {getattr(cfg, name)}: {advice}")
+            raise QGError(f"the checkpoint has {name}={value}, not {getattr(cfg, name)}: {_ADVICE}")
     return network
 
 
@@ -178,7 +191,35 @@ class SmallACNNModel(_Architecture):
     learning_rate = 3e-3
 
 
+@register_model("pretrained_lora_qg", dataclass=presets.AdapterConfig)
+class PretrainedLoraModel(_Defaults, AdapterModel):
+    """A LoRA adapter on a Hugging Face sequence-to-sequence model, which learns three jobs."""
+
+    batch_size, epochs, learning_rate = 16, 2, 5e-4
+
+    @classmethod
+    @one_line_errors()
+    def complete_args(cls, args: Namespace) -> None:
+        if args.fp16 or args.memory_efficient_fp16:
+            raise QGError("T5 overflows in --fp16; leave it out, and a GPU that has bf16 uses that")
+        super().complete_args(args)
+
+    @classmethod
+    @one_line_errors()
+    def build_model(cls, cfg: presets.AdapterConfig, task: Any) -> "PretrainedLoraModel":
+        _check_task(task, ADAPTER)
+        if task.saved is None:
+            if cfg.lora_rank < 1:
+                raise QGError("--lora-rank must be at least 1")
+            return cls(AdapterSpec(*Pretrained(cfg.base_model).pinned(), cfg.lora_rank))
+        spec = AdapterSpec.described(task.saved)
+        # A folder was saved by its whole path.
+        if spec.rank != cfg.lora_rank or Path(spec.base).name != Path(cfg.base_model).name:
+            raise QGError(f"the checkpoint has rank {spec.rank} on {spec.base}: {_ADVICE}")
+        return cls(spec)
+
+
 # Registering a model gives its name an architecture function that does nothing; ours do more.
 for _name, _model in MODEL_REGISTRY.items():
-    if issubclass(_model, _Architecture):
+    if issubclass(_model, _Defaults):
         ARCH_CONFIG_REGISTRY[_name] = _model.complete_args

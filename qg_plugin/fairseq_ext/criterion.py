@@ -10,8 +10,7 @@ from fairseq.dataclass import FairseqDataclass
 from omegaconf import II
 from torch import Tensor
 
-from ..nets.batch import shift_right
-from .model import QuestionModel
+from .model import PluginModel
 
 
 @dataclass
@@ -29,11 +28,9 @@ class CopyCrossEntropy(FairseqCriterion):
         self.label_smoothing, self.sentence_avg = label_smoothing, sentence_avg
 
     def forward(
-        self, model: QuestionModel, sample: dict[str, Any]
+        self, model: PluginModel, sample: dict[str, Any]
     ) -> tuple[Tensor, int, dict[str, Any]]:
-        targets = sample["extended_targets"]
-        prediction = model(sample["sources"], shift_right(targets), sample.get("contextual"))
-        nll, smoothing = prediction.losses(targets.flatten(1))
+        nll, smoothing = model(sample)
         loss = (1 - self.label_smoothing) * nll + self.label_smoothing * smoothing
         log = {
             "loss": loss.detach(),

@@ -41,51 +41,73 @@ def load_side(folder: Path, split: str, side: str, lexicon: Lexicon | None) -> A
     return rows
 
 
-def _cut(paragraph: list[int], span: Span, markers: set[int], size: int) -> tuple[int, ...]:
+def read_rows(
+    folder: Path, split: str, lexicon: Lexicon
+) -> Iterator[tuple[list[int], Span, list[int]]]:
+    """Each line's paragraph, its sentence's markers and its question. The lexicon loads at once."""
+    lexicon.load_prepared(folder / "dict.src.txt")
+    paragraphs, questions = (load_side(folder, split, side, lexicon) for side in ("src", "tgt"))
+    if not len(paragraphs) or len(paragraphs) != len(questions):
+        raise QGError(
+            f"{folder}: the {split} split has {len(paragraphs)} sources "
+            f"and {len(questions)} questions"
+        )
+
+    def read(row: int) -> tuple[list[int], Span, list[int]]:
+        paragraph, question = paragraphs[row].tolist(), questions[row].tolist()
+        span = lexicon.sentence_span(paragraph)
+        if UNK in paragraph or UNK in question or span is None:
+            raise QGError(
+                f"{folder}: {split} line {row + 1} does not match its dictionary; run "
+                "fairseq-preprocess on the files and the dict.txt of one `qg prepare` run"
+            )
+        return paragraph, span, question
+
+    return map(read, range(len(paragraphs)))
+
+
+def _cut(
+    paragraph: list[int], span: Span, markers: set[int], size: int, with_answer: bool
+) -> tuple[int, ...]:
     start, end = span
     asked = [index for index in paragraph[start:end] if index not in markers]
+    kept = paragraph[start + 1 : end] if with_answer and asked else asked
     if not size or not asked:
-        return tuple(asked)
+        return tuple(kept)
     before, after = (
         [i for i in part if i not in markers] for part in (paragraph[:start], paragraph[end:])
     )
     after_asked = len(before) + len(asked)
     first, last = window((len(before), after_asked), size)
-    return (*before[first:], paragraph[start], *asked, paragraph[end], *after[: last - after_asked])
+    return (*before[first:], paragraph[start], *kept, paragraph[end], *after[: last - after_asked])
 
 
 class Pairs:
     """One split as lexicon ids: its distinct sentences, and the questions about each.
 
     Given `paragraph_tokens`, a sentence stands between its markers in a window of its paragraph.
+    A line becomes a row with its answer marked, a row without, or both, as `with_answers` lists.
     """
 
     def __init__(
-        self, folder: Path, split: str, lexicon: Lexicon, paragraph_tokens: int = 0
+        self,
+        folder: Path,
+        split: str,
+        lexicon: Lexicon,
+        paragraph_tokens: int = 0,
+        with_answers: tuple[bool, ...] = (False,),
     ) -> None:
-        lexicon.load_prepared(folder / "dict.src.txt")
-        paragraphs, questions = (load_side(folder, split, s, lexicon) for s in ("src", "tgt"))
-        if not len(paragraphs) or len(paragraphs) != len(questions):
-            raise QGError(
-                f"{folder}: the {split} split has {len(paragraphs)} sources "
-                f"and {len(questions)} questions"
-            )
         self.split, self.lexicon = split, lexicon
         self.questions: list[list[int]] = []
         self.sentence_of: list[int] = []
+        rows = read_rows(folder, split, lexicon)
         markers = {i for i, symbol in enumerate(lexicon.symbols) if "|" not in symbol}
         sentences: dict[tuple[int, ...], int] = {}
-        for row in range(len(paragraphs)):
-            paragraph, question = paragraphs[row].tolist(), questions[row].tolist()
-            span = lexicon.sentence_span(paragraph)
-            if UNK in paragraph or UNK in question or span is None:
-                raise QGError(
-                    f"{folder}: {split} line {row + 1} does not match its dictionary; run "
-                    "fairseq-preprocess on the files and the dict.txt of one `qg prepare` run"
-                )
-            sentence = _cut(paragraph, span, markers, paragraph_tokens)
-            self.sentence_of.append(sentences.setdefault(sentence, len(sentences)))
-            self.questions.append(question)
+        for paragraph, span, question in rows:
+            forms = (_cut(paragraph, span, markers, paragraph_tokens, w) for w in with_answers)
+            for sentence in dict.fromkeys(forms):
+                self.sentence_of.append(sentences.setdefault(sentence, len(sentences)))
+                self.questions.append(question)
         self.sentences = list(sentences)
         self.rows_of: list[list[int]] = [[] for _ in self.sentences]
         for row, number in enumerate(self.sentence_of):

@@ -28,7 +28,7 @@ _REFUSED = {
 }
 
 
-def check_generation(args: Any, models: Sequence[QuestionModel]) -> None:
+def check_generation(args: Any) -> None:
     for name, reason in _REFUSED.items():
         if getattr(args, name, None):
             raise QGError(f"--{name.replace('_', '-')} is not supported: {reason}")
@@ -41,6 +41,9 @@ def check_generation(args: Any, models: Sequence[QuestionModel]) -> None:
         logger.warning(
             "--max-len-b is held to %d, the longest that training sees", MAX_QUESTION_TOKENS
         )
+
+
+def check_ensemble(models: Sequence[QuestionModel]) -> None:
     if len({_id_space(model) for model in models}) > 1:
         raise QGError(
             "an ensemble's models must have the same output vocabulary, placeholders and window"
@@ -54,6 +57,7 @@ def _id_space(model: QuestionModel) -> tuple[object, ...]:
         config.placeholders,
         config.max_source_tokens,
         config.paragraph_tokens,
+        config.answer_aware,
         *vocabulary.words[: vocabulary.output_size],
     )
 

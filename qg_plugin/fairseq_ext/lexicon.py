@@ -7,7 +7,14 @@ from typing import Any
 from fairseq.data import Dictionary
 from torch import Tensor
 
-from ..formats.prepared import SENTENCE_END, SENTENCE_START, check_format, from_symbol, to_symbol
+from ..formats.prepared import (
+    SENTENCE_END,
+    SENTENCE_START,
+    check_format,
+    from_symbol,
+    opens_answer,
+    to_symbol,
+)
 from ..text.sentences import Span
 from ..text.tokens import Token, join_line
 
@@ -34,7 +41,7 @@ class Lexicon(Dictionary):
     def tokens(self, ids: Sequence[int]) -> list[Token]:
         """Without markers, padding and EOS. Tokens outside a marked sentence are set aside."""
         start, end = self.sentence_span(ids) or (0, len(ids))
-        tokens = []
+        tokens, in_answer = [], False
         for part, aside in ((ids[:start], True), (ids[start:end], False), (ids[end:], True)):
             parsed = self._parsed[aside]
             for index in part:
@@ -42,7 +49,12 @@ class Lexicon(Dictionary):
                     token = from_symbol(self.symbols[index])
                     parsed[index] = token and token._replace(aside=aside)
                 if token := parsed[index]:
-                    tokens.append(token)
+                    tokens.append(token._replace(in_answer=True) if in_answer else token)
+                elif (
+                    index >= self.nspecial
+                    and (opens := opens_answer(self.symbols[index])) is not None
+                ):
+                    in_answer = opens
         return tokens
 
     def intern(self, tokens: Iterable[Token]) -> list[int]:

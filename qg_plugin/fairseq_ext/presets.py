@@ -86,3 +86,12 @@ SmallACNNConfig = _preset(
     tied_output=True,
     tanh_attention=False,
 )
+
+
+@dataclass
+class AdapterConfig(FairseqDataclass):
+    base_model: str = field(
+        default="google/flan-t5-base",
+        metadata={"help": "a sequence-to-sequence model: a Hugging Face name or folder"},
+    )
+    lora_rank: int = field(default=16, metadata={"help": "rank of the adapter"})

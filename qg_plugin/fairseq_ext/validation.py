@@ -7,28 +7,16 @@ from fairseq import metrics
 
 from ..evaluation import du
 from ..evaluation.treebank import treebank_tokens
-from ..search.decoding import Searcher
-from ..text.encoding import encode_source
-from ..text.tokens import join_line
-from .dataset import Pairs
 
 # Workers can sum only plain numbers, so each count is logged under a name of its own.
 _NAMES = [f"_bleu_count_{index}" for index in range(2 + 2 * du.MAX_ORDER)]
 
 
-def bleu_log(searcher: Searcher, pairs: Pairs, rows: Sequence[int]) -> dict[str, int]:
-    """A sentence is scored once, in the batch with its first row, against all its references."""
-    numbers = [number for row in rows if pairs.rows_of[number := pairs.sentence_of[row]][0] == row]
-    sources = [
-        encode_source(searcher.network.vocabulary, pairs.lexicon.tokens(pairs.sentences[number]))
-        for number in numbers
-    ]
+def bleu_log(questions: Sequence[tuple[str, Sequence[str]]]) -> dict[str, int]:
+    """From each question with its references."""
     groups = [
-        du.Group(
-            treebank_tokens(draft.text),
-            [treebank_tokens(join_line(tokens)) for tokens in pairs.references(number)],
-        )
-        for number, draft in zip(numbers, searcher.write_questions(sources), strict=True)
+        du.Group(treebank_tokens(question), list(map(treebank_tokens, references)))
+        for question, references in questions
     ]
     return dict(zip(_NAMES, du.bleu_counts(groups) if groups else [0] * len(_NAMES), strict=True))
 

@@ -13,8 +13,9 @@ from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from ..errors import QGError
+from ..text.reading import Passage
 from ..text.sentences import Span
-from ..text.tokens import Token, offsets
+from ..text.tokens import Token, join, offsets
 
 Parsed = TypeVar("Parsed")
 
@@ -35,6 +36,12 @@ class Paragraph:
     answer: Span | None
     """Character offsets, as an answer may begin or end inside a token."""
 
+    def passage(self) -> Passage:
+        first, last = self.sentence
+        before, asked = join(self.tokens[:first]), join(self.tokens[first:last])
+        end = len(before) + len(asked)
+        return Passage(before + asked + join(self.tokens[last:]), end - len(asked.lstrip()), end)
+
 
 def _escape(text: str) -> str:
     return _UNSAFE.sub(lambda match: quote(match[0]), text)
@@ -53,6 +60,12 @@ def from_symbol(symbol: str) -> Token | None:
         return None
     gap, text, tag, entity = symbol.split("|")
     return Token(unquote(text), " " if gap == "_" else unquote(gap), tag, entity)
+
+
+def opens_answer(symbol: str) -> bool | None:
+    """None for all but the answer's two markers."""
+    marker = _ANSWER.fullmatch(symbol)
+    return None if marker is None else not marker[1]
 
 
 def paragraph_to_symbols(paragraph: Paragraph) -> list[str]:

@@ -1,7 +1,7 @@
 """What the readers give and the writers take."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..errors import QGError
 from ..text.sentences import Span, sentences_around
+from ..text.spans import locate
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -101,12 +102,12 @@ class Record:
 
     @cached_property
     def answer_span(self) -> Span | None:
-        return _locate(self.answer, self.context, self.answer_start)
+        return locate(self.answer, self.context, self.answer_start)
 
     @cached_property
     def given_sentence_span(self) -> Span | None:
         near = self.answer_span[0] if self.answer_span else None
-        return _locate(self.sentence, self.context, near)
+        return locate(self.sentence, self.context, near)
 
     def sentence_span(self) -> Span:
         """The given sentence, else the sentences that hold the answer, else the whole context."""
@@ -162,29 +163,3 @@ def _offset(place: str, value: object) -> int | None:
     if not whole:
         raise QGError(f'{place}: "answer_start" must be a whole number, not {value!r}')
     return int(whole[1])
-
-
-def _locate(part: str, text: str, near: int | None) -> Span | None:
-    """Where `part` stands in `text`. Editing shifts offsets, so `near` is only a hint."""
-    part = part.strip()
-    if not part:
-        return None
-    if near is not None and near >= 0 and text.startswith(part, near):
-        return near, near + len(part)
-    spans = [(start, start + len(part)) for start in _occurrences(part, text)]
-    whole_words = [span for span in spans if _is_whole_words(text, span)]
-    if not whole_words:  # Compiling a pattern is slow, so retyped text is looked for last.
-        retyped = r"\s+".join(map(re.escape, part.split()))
-        whole_words = [match.span() for match in re.finditer(rf"(?i)(?<!\w){retyped}(?!\w)", text)]
-    return min(whole_words or spans, key=lambda span: abs(span[0] - (near or 0)), default=None)
-
-
-def _occurrences(part: str, text: str) -> Iterator[int]:
-    start = -1
-    while (start := text.find(part, start + 1)) >= 0:
-        yield start
-
-
-def _is_whole_words(text: str, span: Span) -> bool:
-    start, end = span
-    return not (text[max(0, start - 1) : start].isalnum() or text[end : end + 1].isalnum())

@@ -64,6 +64,7 @@ class Network(nn.Module, ABC):
         self.suffixes = table(SUFFIX_BUCKETS, width, std=0.1) if config.surface_features else None
         marks = vocabulary.config.paragraph_tokens and config.mark_sentence
         self.asides = table(2, width, std=0.5) if marks else None
+        self.answers = table(2, width, std=0.5) if vocabulary.config.answer_aware else None
         # Not a module, so it is neither saved, trained nor put in training mode.
         self.contextual = contextual
         self.layer_mix = LayerMix(contextual.spec, width) if contextual else None
@@ -113,7 +114,7 @@ class Network(nn.Module, ABC):
         """[B, S, D]. A sum of projections is the papers' concatenation, projected."""
         word_ids, _, *features = sources.unbind(dim=-1)
         states = self.words(word_ids)
-        tables = (self.tags, self.shapes, self.suffixes, self.asides)
+        tables = (self.tags, self.shapes, self.suffixes, self.answers, self.asides)
         for embedding, ids in zip(tables, features, strict=True):
             if embedding is not None:
                 states = states + embedding(ids)

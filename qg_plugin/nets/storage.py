@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
@@ -21,12 +21,14 @@ from .contextual import ContextualEncoder, ContextualSpec
 from .network import Network
 from .transformer import CopyTransformer
 
-# Version 1 lacks settings that version 2 added, and their defaults are what it meant.
-FORMAT_VERSION = 2
+# An earlier version lacks settings that were added since, and their defaults are what it meant.
+FORMAT_VERSION = 3
 NETWORKS: dict[str, tuple[Callable[..., Network], type]] = {
     CopyTransformer.kind: (CopyTransformer, TransformerConfig),
     ACNN.kind: (ACNN, LSTMConfig),
 }
+ADAPTER = "adapter"
+"""The kind of a model that is no network of ours, but an adapter on a pretrained one."""
 TASK_STATE_KEY = "qg_plugin"
 _DESCRIPTION, _WEIGHTS = "model.json", "model.safetensors"
 _BUNDLED = Path(__file__).parents[1] / "models"
@@ -47,7 +49,7 @@ def describe_network(network: Network) -> dict[str, Any]:
 def _check_version(description: Mapping[str, Any]) -> None:
     if (version := description["format_version"]) > FORMAT_VERSION:
         raise QGError(f"the model has format {version}; upgrade qg-plugin to read it")
-    if (kind := description["network"]) not in NETWORKS:
+    if (kind := description["network"]) not in (*NETWORKS, ADAPTER):
         raise QGError(f"the model is a {kind!r}; upgrade qg-plugin to read it")
 
 
@@ -89,7 +91,17 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]
         return description, weights
 
 
-def load_network(model: str | Path) -> Network:
+class Stored(NamedTuple):
+    path: Path
+    description: dict[str, Any]
+    weights: dict[str, torch.Tensor]
+
+    @property
+    def is_adapter(self) -> bool:
+        return self.description["network"] == ADAPTER
+
+
+def read_model(model: str | Path) -> Stored:
     """From a bundled model's name, an exported folder or a fairseq checkpoint."""
     bundled = {path.parent.name: path.parent for path in _BUNDLED.glob(f"*/{_DESCRIPTION}")}
     path = bundled[model] if isinstance(model, str) and model in bundled else Path(model)
@@ -104,19 +116,31 @@ def load_network(model: str | Path) -> Network:
             weights = safetensors.torch.load_file(path / _WEIGHTS)
     else:
         description, weights = read_checkpoint(path)
+    return Stored(path, description, weights)
+
+
+def load_network(model: str | Path | Stored) -> Network:
+    stored = model if isinstance(model, Stored) else read_model(model)
+    if stored.is_adapter:
+        raise QGError(f"{stored.path}: this needs a copying model, not a pretrained one")
     # Initial weights are drawn only to be replaced; the caller's random state stays as it was.
-    with _blamed_on(path, "a qg-plugin model"), torch.random.fork_rng(devices=[]):
-        network = build_network(description)
-        network.load_state_dict(weights)
+    with _blamed_on(stored.path, "a qg-plugin model"), torch.random.fork_rng(devices=[]):
+        network = build_network(stored.description)
+        network.load_state_dict(stored.weights)
     return network.eval()
 
 
-def export_network(network: Network, folder: Path, half: bool = False) -> None:
+def export_model(model: str | Path, folder: Path, half: bool = False) -> None:
+    _, description, weights = stored = read_model(model)
+    if not stored.is_adapter:
+        network = load_network(stored)
+        description, weights = describe_network(network), network.state_dict()
+    float_type = torch.float16 if half else torch.float32
     weights = {
-        name: value.half() if half and value.is_floating_point() else value
-        for name, value in network.state_dict().items()
+        name: value.to(float_type) if value.is_floating_point() else value
+        for name, value in weights.items()
     }
     with staged(folder) as scratch:
         (scratch / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
-        description = json.dumps(describe_network(network), separators=(",", ":"))
-        (scratch / _DESCRIPTION).write_text(description + "\n", encoding="ascii")
+        text = json.dumps(description, separators=(",", ":"))
+        (scratch / _DESCRIPTION).write_text(text + "\n", encoding="ascii")

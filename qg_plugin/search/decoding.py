@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 
 from ..nets.network import Network
-from ..nets.storage import load_network
+from ..nets.storage import Stored, load_network
 from ..text.encoding import Source
 from ..text.restore import restore
 from ..text.tokens import join_line
@@ -39,7 +39,7 @@ class Searcher:
     @classmethod
     def load(
         cls,
-        model: str | Path,
+        model: str | Path | Stored,
         beam: int | None = None,
         device: str | None = None,
         int8: bool = True,

@@ -19,7 +19,7 @@ from .vocabulary import EOS, PAD, UNK, Vocabulary
 MAX_QUESTION_TOKENS = 64
 SHAPE_COUNT = 20
 SUFFIX_BUCKETS = 2048
-FEATURES = ("word", "extended", "tag", "shape", "suffix", "aside")
+FEATURES = ("word", "extended", "tag", "shape", "suffix", "answer", "aside")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +58,16 @@ def encode_source(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Source:
             fold(token.text), word if UNK < word < output_size else output_size + position
         )
         surface = _surface(token.text, bool(token.gap) or position == 0)
-        features = tag_ids.get(token.tag, 0), *surface, token.aside
+        features = tag_ids.get(token.tag, 0), *surface, token.in_answer, token.aside
         if pieces is None:
             rows.append((word, extended, *features))
         else:  # Every piece is an output word, so it is its own extended id.
             rows += [(piece, piece, *features) for piece in pieces.split(key)]
     del rows[vocabulary.config.max_source_tokens :]
     # An empty source still gives attention one place to look.
-    return Source(tokens, np.array(rows or [(UNK, PAD, 0, 0, 0, False)], np.int32), extended_ids)
+    return Source(
+        tokens, np.array(rows or [(UNK, PAD, 0, 0, 0, False, False)], np.int32), extended_ids
+    )
 
 
 def encode_question(vocabulary: Vocabulary, source: Source, tokens: Sequence[Token]) -> list[int]:

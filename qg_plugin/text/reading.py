@@ -7,13 +7,23 @@ from typing import NamedTuple
 
 from .sentences import Span
 from .tagging import tag_texts
-from .tokens import Token, iter_tokens, join
+from .tokens import Token, iter_tokens, join, offsets
 from .vocabulary import Vocabulary, VocabularyConfig
 
 logger = logging.getLogger(__name__)
 
 # Ample for any real text, and it keeps the work on a sentence from growing with its paragraph.
 _CHARACTERS_PER_TOKEN = 20
+
+
+class Seen(NamedTuple):
+    """A sentence, between as much of its paragraph as a model could read."""
+
+    before: str
+    sentence: str
+    after: str
+    answer: Span | None = None
+    """Of `sentence`."""
 
 
 class Passage(NamedTuple):
@@ -27,15 +37,17 @@ class Passage(NamedTuple):
     def sentence(self) -> str:
         return self.paragraph[self.start : self.end]
 
-    def seen_by(self, config: VocabularyConfig) -> tuple[str, str, str]:
-        """The sentence, between as much of the paragraph as a model could read."""
+    def seen_by(self, config: VocabularyConfig, answer: Span | None = None) -> Seen:
         reach = config.paragraph_tokens * _CHARACTERS_PER_TOKEN
-        if not reach:
-            return "", self.sentence, ""
+        # White space belongs to the token after it.
         before = self.paragraph[max(0, self.start - reach) : self.start]
-        kept = before.rstrip()  # White space belongs to the token after it.
-        after = self.paragraph[self.end : self.end + reach]
-        return kept, before[len(kept) :] + self.sentence, after
+        start = self.start - len(before) + len(before.rstrip())
+        return Seen(
+            before.rstrip(),
+            self.paragraph[start : self.end],
+            self.paragraph[self.end : self.end + reach],
+            answer and (answer[0] - start, answer[1] - start),
+        )
 
 
 def window(sentence: Span, size: int) -> Span:
@@ -54,14 +66,23 @@ def in_window(tokens: Sequence[Token], sentence: Span, size: int) -> list[Token]
     ]
 
 
+def _mark_answer(tokens: list[Token], answer: Span | None) -> list[Token]:
+    if answer is None:
+        return tokens
+    return [
+        token._replace(in_answer=start < answer[1] and answer[0] < end)
+        for token, (start, end) in zip(tokens, offsets(tokens), strict=True)
+    ]
+
+
 def read_sources(
-    vocabulary: Vocabulary, texts: Sequence[tuple[str, str, str]]
+    vocabulary: Vocabulary, texts: Sequence[Seen]
 ) -> tuple[list[list[Token]], list[int]]:
-    """From `Passage.seen_by`: the tokens, tagged if need be, and the indices of cut sentences."""
+    """The tokens, tagged if need be, and the indices of cut sentences."""
     limit, size = vocabulary.config.max_source_tokens, vocabulary.config.paragraph_tokens
     parts = [
         tokens
-        for before, sentence, after in texts
+        for before, sentence, after, _ in texts
         for tokens in (
             list(iter_tokens(before)),
             list(islice(iter_tokens(sentence), limit + 1)),
@@ -71,6 +92,7 @@ def read_sources(
     cut = [index for index, tokens in enumerate(parts[1::3]) if len(tokens) > limit]
     if vocabulary.needs_tagger:
         parts = tag_texts([join(tokens) for tokens in parts])
+    parts[1::3] = map(_mark_answer, parts[1::3], (text.answer for text in texts))
     sources = [
         in_window(before + asked + after, (len(before), len(before) + len(asked)), size)[:limit]
         for before, asked, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
@@ -79,13 +101,16 @@ def read_sources(
 
 
 def report_cut(vocabulary: Vocabulary, place: str, sentence: str) -> None:
-    limit = vocabulary.config.max_source_tokens
-    logger.warning("%s: cut to %d tokens: %r...", place, limit, sentence[:40])
+    report_cut_text(place, f"{vocabulary.config.max_source_tokens} tokens", sentence)
+
+
+def report_cut_text(place: str, limit: str, sentence: str) -> None:
+    logger.warning("%s: cut to %s: %r...", place, limit, sentence[:40])
 
 
 def read_sentences(vocabulary: Vocabulary, sentences: Sequence[str]) -> list[list[Token]]:
     """Each without its paragraph. Those that are cut are reported."""
-    sources, cut = read_sources(vocabulary, [("", sentence, "") for sentence in sentences])
+    sources, cut = read_sources(vocabulary, [Seen("", sentence, "") for sentence in sentences])
     for index in cut:
         report_cut(vocabulary, "a sentence", sentences[index])
     return sources

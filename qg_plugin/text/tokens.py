@@ -22,6 +22,8 @@ class Token(NamedTuple):
     """The type of the named entity that it is part of, if any."""
     aside: bool = False
     """Whether it is from the paragraph around the sentence that is asked about."""
+    in_answer: bool = False
+    """Whether it is part of the answer that the question is to have."""
 
 
 @cache

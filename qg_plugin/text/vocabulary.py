@@ -50,6 +50,9 @@ class VocabularyConfig:
     paragraph_tokens: int = field(
         default=0, metadata={"help": "read a window this long around the sentence; 0 for none"}
     )
+    answer_aware: bool = field(
+        default=False, metadata={"help": "learn to ask for a given answer too; epochs double"}
+    )
     subwords: bool = field(
         default=False, metadata={"help": "read and write sentencepiece pieces, not words"}
     )

@@ -18,7 +18,9 @@ from qg_plugin.text.encoding import Source, encode_source
 from qg_plugin.text.tokens import tokenize
 
 _OF_SOURCE = re.compile(r"(paragraph_)?encoder\.|.*(cross\.(key|value)|encoder_attn\.[kv]_proj)")
-_NOT_A_LAYER = re.compile(r"(words|tags|shapes|suffixes|asides|output)\.|.*(embed|output_proj)")
+_NOT_A_LAYER = re.compile(
+    r"(words|tags|shapes|suffixes|answers|asides|output)\.|.*(embed|output_proj)"
+)
 
 
 class Setting(NamedTuple):

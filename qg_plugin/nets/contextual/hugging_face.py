@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from ...errors import QGError, require
+from ...errors import QGError
 
 # As many as ELMo has. They are spread evenly, and the last is the top one.
 _LAYERS = 3
@@ -17,7 +17,6 @@ _LONGEST_STRETCH = 512
 class HuggingFaceEncoder(nn.Module):
     def __init__(self, name: str) -> None:
         super().__init__()
-        require("transformers", f"the contextual encoder {name}", "contextual")
         import transformers
 
         transformers.logging.set_verbosity_error()

@@ -1,0 +1,86 @@
+"""The task's flags."""
+
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace
+from dataclasses import dataclass, field
+from typing import Any, Optional
+
+from fairseq.dataclass import FairseqDataclass
+from omegaconf import II, MISSING
+
+from ..errors import QGError
+from ..search.settings import SearchSettings
+from .exits import one_line_errors
+
+
+@dataclass
+class TrainingOptions(FairseqDataclass):
+    eval_bleu: bool = field(
+        default=False, metadata={"help": "validate with BLEU-4 too, and keep the best by it"}
+    )
+    cpu_bf16: bool = field(
+        default=False, metadata={"help": "train in bf16; gains only on a CPU that has it natively"}
+    )
+    no_int8: bool = field(
+        default=False, metadata={"help": "search with fp32 weights on a CPU, as stock search does"}
+    )
+    withhold_answers: bool = field(
+        default=False, metadata={"help": "validate and generate as if the data had no answers"}
+    )
+    contextual_cache: Optional[str] = field(
+        default=None, metadata={"help": "folder for --contextual's vectors; default: the data's"}
+    )
+
+
+@dataclass
+class QuestionGenerationConfig(TrainingOptions):
+    data: str = field(
+        default=MISSING, metadata={"help": "the folder that fairseq-preprocess wrote"}
+    )
+    question_mark_penalty: float = field(
+        default=SearchSettings.question_mark_penalty,
+        metadata={"help": "taken off the log probability of '?'; more gives longer questions"},
+    )
+    stock_search: bool = field(
+        default=False, metadata={"help": "use fairseq's own beam search, which is slower"}
+    )
+    beam_given: bool = field(default=False, metadata={"help": SUPPRESS})
+    lenpen_given: bool = field(default=False, metadata={"help": SUPPRESS})
+    no_repeat_ngram_size_given: bool = field(default=False, metadata={"help": SUPPRESS})
+    train_subset: str = II("dataset.train_subset")
+    path: Optional[str] = II("common_eval.path")
+    lm_path: Optional[str] = II("generation.lm_path")
+    save_dir: str = II("checkpoint.save_dir")
+    checkpoint_suffix: str = II("checkpoint.checkpoint_suffix")
+    continue_once: Optional[str] = II("checkpoint.continue_once")
+    restore_file: str = II("checkpoint.restore_file")
+    finetune_from_model: Optional[str] = II("checkpoint.finetune_from_model")
+
+
+@one_line_errors()
+def _refuse_replace_unk(_value: str) -> None:
+    raise QGError("--replace-unk is not supported: questions never hold <unk>")
+
+
+class _Given(Action):
+    """Tells a typed value from the default, which gives way to the model's own."""
+
+    def __call__(self, _parser: Any, args: Namespace, value: Any, _flag: Any = None) -> None:
+        vars(args).update({self.dest: value, f"{self.dest}_given": True})
+
+
+def adjust_generation_flags(parser: ArgumentParser) -> None:
+    # fairseq-generate asserts on this flag before it sets up the task.
+    if replace_unk := parser._option_string_actions.get("--replace-unk"):
+        replace_unk.type = _refuse_replace_unk
+    for flag in ("--beam", "--lenpen", "--no-repeat-ngram-size"):
+        if action := parser._option_string_actions.get(flag):
+            action.__class__ = _Given
+    defaults = SearchSettings()
+    parser.set_defaults(
+        beam=defaults.beam,
+        lenpen=defaults.length_penalty,
+        no_repeat_ngram_size=defaults.no_repeat_ngram,
+        min_len=defaults.min_length,
+        max_len_b=defaults.max_length,
+        num_workers=0,
+    )

@@ -1,0 +1,101 @@
+"""Binarised pairs as prompts for a pretrained model."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from fairseq.data import FairseqDataset
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from ..formats.prepared import paragraph_from_symbols
+from ..nets.batch import pad_ids
+from ..pretrained.spelling import MAX_OUTPUT_PIECES, Speller
+from ..text import prompts
+from ..text.tokens import join_line
+from ..text.vocabulary import EOS
+from .dataset import Indices, collate_sources, read_rows
+from .lexicon import Lexicon
+from .model import NO_LABEL
+
+# Batches are sized before their prompts are tokenised.
+_CHARACTERS_PER_PIECE = 4
+
+
+class Example(NamedTuple):
+    prompt: str
+    target: str
+    sentence: list[int]
+    question: list[int]
+    """These two are lexicon ids, for fairseq to print."""
+
+
+def read_examples(
+    folder: Path, split: str, lexicon: Lexicon, all_jobs: bool, withhold_answers: bool
+) -> Iterator[Example]:
+    """One for each line or, with `all_jobs`, one for each job that the line can teach."""
+    for ids, (start, end), question_ids in read_rows(folder, split, lexicon):
+        paragraph = paragraph_from_symbols(map(lexicon.symbols.__getitem__, ids[:-1]))
+        passage, answer = paragraph.passage(), paragraph.answer
+        question = join_line(lexicon.tokens(question_ids))
+        printed = [*ids[start + 1 : end], EOS], question_ids
+        given = None if withhold_answers and not all_jobs else answer
+        yield Example(prompts.question_prompt(passage, given), question, *printed)
+        if all_jobs and answer:
+            yield Example(prompts.question_prompt(passage, None), question, *printed)
+            text, kind = passage.paragraph[slice(*answer)], prompts.question_kind(question)
+            yield Example(
+                prompts.answer_prompt(passage), prompts.answer_target(kind, text), *printed
+            )
+
+
+def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
+    rows = [torch.tensor(speller.ids(text)) for text in texts]
+    return {
+        "input_ids": pad_sequence(rows, batch_first=True),
+        "attention_mask": pad_sequence(list(map(torch.ones_like, rows)), batch_first=True),
+    }
+
+
+class PromptDataset(FairseqDataset):
+    def __init__(self, examples: Sequence[Example], speller: Speller) -> None:
+        self.examples, self.speller = examples, speller
+        self.sizes = np.array([len(one.prompt) // _CHARACTERS_PER_PIECE for one in examples])
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __getitem__(self, row: int) -> int:
+        return int(row)
+
+    def num_tokens(self, row: int) -> int:
+        return int(self.sizes[row])
+
+    size = num_tokens
+
+    def filter_indices_by_size(self, rows: Indices, _limits: object) -> tuple[Indices, list[int]]:
+        """Long rows are cut, so none is skipped."""
+        return rows, []
+
+    def ordered_indices(self) -> Indices:
+        shuffled = np.random.permutation(len(self))
+        return shuffled[np.argsort(self.sizes[shuffled], kind="stable")]
+
+    def collater(self, rows: Sequence[int]) -> dict[str, Any]:
+        if not rows:
+            return {}
+        texts, targets, sentences, questions = zip(
+            *(self.examples[row] for row in rows), strict=True
+        )
+        labels = [torch.tensor(self.speller.ids(text)[:MAX_OUTPUT_PIECES]) for text in targets]
+        return {
+            **collate_sources(rows, sentences),
+            "ntokens": sum(map(len, labels)),
+            "target": pad_ids(questions),
+            "texts": list(texts),
+            "references": list(targets),
+            "prompts": encode_prompts(self.speller, texts),
+            "labels": pad_sequence(labels, batch_first=True, padding_value=NO_LABEL),
+        }

@@ -1,0 +1,38 @@
+"""What `QuestionGenerator` needs of a model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from ..text.reading import Passage
+from ..text.sentences import Span
+
+
+class Request(NamedTuple):
+    place: str
+    """For messages."""
+    passage: Passage
+    answer: Span | None = None
+
+
+class Item(NamedTuple):
+    """One question. Its spans are of its passage's paragraph."""
+
+    question: str
+    merit: float
+    """Ranks it among the same model's questions."""
+    context: Span
+    answer: Span | None = None
+    score: float | None = None
+
+
+class Asker(Protocol):
+    at_once: int
+    """Enough requests to fill its batches; few enough to keep memory flat and show progress."""
+    takes_answers: bool
+    why_few: str
+    """Why a document may have fewer questions than were asked for."""
+
+    def one_each(self, requests: Sequence[Request]) -> list[Item]:
+        """Whatever it is worth."""
+
+    def worth_asking(self, requests: Sequence[Request]) -> list[list[Item]]: ...

@@ -1,0 +1,129 @@
+"""Questions from a pretrained model: it writes more than are needed, and a reader checks each."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ..pretrained.reader import Reader, Reading
+from ..pretrained.writer import Proposal, Writer
+from ..text.prompts import MAX_SENTENCE, asked_span, seen_span
+from ..text.reading import Passage, report_cut_text
+from ..text.sentences import Span
+from .askers import Item, Request
+from .flaws import flaw
+
+MIN_SCORE = 0.7
+_ANSWERS_A_SENTENCE = 3
+# In characters; what the reader can take. It reads a longer paragraph only around the sentence.
+_WHOLE_PARAGRAPH = 1800
+# Left alone, the model picks names and dates. These show where it may find a reason or a means.
+_CUES = {
+    "why": re.compile(r"(?i)\b(?:because|due to|owing to|so that|in order to|as a result of)\b"),
+    "how": re.compile(r"(?i)\bby (?:means of|\w+ing)\b"),
+}
+
+
+class Candidate(NamedTuple):
+    row: int
+    """Of its request."""
+    item: Item
+    flaw: str | None
+
+
+def _context(passage: Passage, answer: Span | None) -> Span:
+    size = len(passage.paragraph)
+    return (0, size) if size <= _WHOLE_PARAGRAPH else seen_span(passage, answer)
+
+
+def _apart(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """The first of each set that overlap."""
+    kept: list[Proposal] = []
+    for proposal in proposals:
+        start, end = proposal.answer
+        if all(end <= other.answer[0] or other.answer[1] <= start for other in kept):
+            kept.append(proposal)
+    return kept
+
+
+class CheckingAsker:
+    at_once = 64
+    takes_answers = True
+    why_few = "no more passed the reader's check"
+
+    def __init__(self, writer: Writer, reader: Reader) -> None:
+        self.writer, self.reader = writer, reader
+
+    def one_each(self, requests: Sequence[Request]) -> list[Item]:
+        """Where no answer is given, the answer is the reader's, if it finds one."""
+        _report_cuts(requests)
+        asked = list(
+            dict.fromkeys((r.passage, r.answer) for r in requests if r.passage.sentence.strip())
+        )
+        items = [
+            Item(written.text, written.log_prob, _context(*pair), pair[1])
+            for pair, written in zip(asked, self.writer.questions(asked), strict=True)
+        ]
+        found = dict(zip(asked, self._check([passage for passage, _ in asked], items), strict=True))
+        return [found.get((r.passage, r.answer), Item("", 0, (0, 0))) for r in requests]
+
+    def worth_asking(self, requests: Sequence[Request]) -> list[list[Item]]:
+        sound = [candidate for candidate in self.candidates(requests) if not candidate.flaw]
+        checked = self._check([requests[c.row].passage for c in sound], [c.item for c in sound])
+        kept: list[list[Item]] = [[] for _ in requests]
+        for candidate, item in zip(sound, checked, strict=True):
+            if (item.score or 0) >= MIN_SCORE:
+                kept[candidate.row].append(item)
+        return [sorted(items, key=lambda item: item.answer or ()) for items in kept]
+
+    def candidates(self, requests: Sequence[Request]) -> Iterator[Candidate]:
+        """Before the reader has seen them."""
+        _report_cuts(requests)
+        passages = [request.passage for request in requests]
+        proposed = [
+            (row, one) for row, listed in enumerate(self._propose(passages)) for one in listed
+        ]
+        asked = [(passages[row], proposal.answer) for row, proposal in proposed]
+        openings = [one.kind.capitalize() * (one.kind in _CUES) for _, one in proposed]
+        for (row, _), (passage, answer), written in zip(
+            proposed, asked, self.writer.questions(asked, openings), strict=True
+        ):
+            item = Item(written.text, written.log_prob, _context(passage, answer), answer)
+            yield Candidate(row, item, flaw(written.text, passage.paragraph[slice(*answer)]))
+
+    def _propose(self, passages: Sequence[Passage]) -> list[list[Proposal]]:
+        proposals = [
+            _apart(listed)[:_ANSWERS_A_SENTENCE] for listed in self.writer.answers(passages)
+        ]
+        for kind, cue in _CUES.items():
+            rows = [
+                row
+                for row, passage in enumerate(passages)
+                if cue.search(passage.sentence) and all(one.kind != kind for one in proposals[row])
+            ]
+            for row, listed in zip(
+                rows, self.writer.answers([passages[r] for r in rows], kind), strict=True
+            ):
+                proposals[row] += listed[:1]
+        return proposals
+
+    def _check(self, passages: Sequence[Passage], items: Sequence[Item]) -> list[Item]:
+        pairs = [
+            (item.question, passage.paragraph[slice(*item.context)])
+            for passage, item in zip(passages, items, strict=True)
+        ]
+        return list(map(_scored, passages, items, self.reader.read(pairs)))
+
+
+def _scored(passage: Passage, item: Item, reading: Reading) -> Item:
+    answer, shift = item.answer, item.context[0]
+    if answer is None and reading.answer:
+        answer = reading.answer[0] + shift, reading.answer[1] + shift
+    score = reading.agreement(passage.paragraph[slice(*answer)]) if answer else 0.0
+    return item._replace(answer=answer, score=round(score, 4), merit=score)
+
+
+def _report_cuts(requests: Iterable[Request]) -> None:
+    for place, passage, answer in requests:
+        start, end = asked_span(passage, answer)
+        if passage.start < start or end < passage.end:
+            report_cut_text(place, f"{MAX_SENTENCE} characters", passage.sentence)

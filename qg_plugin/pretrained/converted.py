@@ -1,0 +1,112 @@
+"""A pretrained model in CTranslate2's form. It is made once, and then needs no network."""
+
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import ctranslate2
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from ..errors import QGError
+from .hub import Pretrained
+
+logger = logging.getLogger(__name__)
+
+# Part of each entry's name, so a release that stores something else makes its own.
+_CACHE_VERSION = 1
+
+
+class Parts(NamedTuple):
+    model: Any
+    tokenizer: Any
+    arrays: dict[str, np.ndarray]
+    """Weights that CTranslate2 has no place for."""
+
+
+class Converted(NamedTuple):
+    folder: Path
+    int8: bool
+
+    def tokenizer(self) -> tuple[Tokenizer, str | None]:
+        """With its unknown piece."""
+        unknown = json.loads((self.folder / "unknown.json").read_bytes())
+        return Tokenizer.from_file(str(self.folder / "tokenizer.json")), unknown
+
+    def array(self, name: str) -> np.ndarray:
+        return np.load(self.folder / f"{name}.npy", allow_pickle=False)
+
+    def open(self, engine: type, device: torch.device) -> Any:
+        """Each core takes batches of its own, which share the weights."""
+        try:
+            return engine(
+                str(self.folder),
+                device=device.type,
+                device_index=device.index or 0,
+                compute_type="int8" if self.int8 else "float32",
+                inter_threads=torch.get_num_threads() if device.type == "cpu" else 1,
+                intra_threads=1,
+            )
+        except (RuntimeError, ValueError) as error:
+            raise QGError(f"{self.folder}: {error}; delete it to have it made again") from None
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "qg-plugin", "models")
+
+
+def _key(base: Pretrained, int8: bool, changes: Iterable[bytes]) -> str:
+    # A folder has no revision, and its files may be replaced.
+    files = sorted(Path(base.name).glob("*.*")) if Path(base.name).is_dir() else []
+    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    major = ctranslate2.__version__.partition(".")[0]
+    digest = hashlib.sha256(repr((_CACHE_VERSION, major, tuple(base), int8, stamps)).encode())
+    for change in changes:
+        digest.update(change)
+    return f"{Path(base.name).name}-{digest.hexdigest()[:16]}"
+
+
+def converted(
+    base: Pretrained, make: Callable[[], Parts], int8: bool, changes: Iterable[bytes] = ()
+) -> Converted:
+    """`changes` stand for all that `make` does to the base model."""
+    folder = cache_folder() / _key(base, int8, changes)
+    if not folder.exists():
+        logger.info("preparing %s in %s; this happens once", base.name, folder)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
+            _convert(base, make(), Path(scratch, "model"), int8)
+            try:
+                Path(scratch, "model").rename(folder)
+            except OSError:
+                if not folder.exists():  # Otherwise another process has just made the same.
+                    raise
+    return Converted(folder, int8)
+
+
+def _convert(base: Pretrained, parts: Parts, folder: Path, int8: bool) -> None:
+    from ctranslate2.converters import TransformersConverter
+
+    class Converter(TransformersConverter):
+        def load_model(self, *_args: Any, **_options: Any) -> Any:
+            return parts.model
+
+        def load_tokenizer(self, *_args: Any, **_options: Any) -> Any:
+            return parts.tokenizer
+
+    try:
+        Converter(str(base.folder())).convert(str(folder), quantization="int8" if int8 else None)
+    except ValueError as error:
+        raise QGError(
+            f"CTranslate2 cannot run {base.name}: {str(error).partition(' (')[0]}"
+        ) from None
+    parts.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "unknown.json").write_text(json.dumps(parts.tokenizer.unk_token))
+    for name, array in parts.arrays.items():
+        np.save(folder / name, array)

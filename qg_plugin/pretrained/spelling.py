@@ -1,0 +1,46 @@
+"""Text to a pretrained model's pieces, and its pieces back to text in the source's spelling."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+MAX_INPUT_PIECES, MAX_OUTPUT_PIECES = 512, 64
+_UNKNOWN = "\ufffd"
+_WORD = re.compile(r"[^\s.,;:?!\"'’()]+")
+_PLAIN = re.compile(r"[A-Za-z0-9-]+")
+
+
+class Speller:
+    def __init__(self, tokenizer: Any, unknown: str | None) -> None:
+        """`tokenizer` is one from the tokenizers library."""
+        tokenizer.encode_special_tokens = True
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_INPUT_PIECES)
+        self.tokenizer, self.unknown = tokenizer, unknown
+        added = tokenizer.get_added_tokens_decoder().values()
+        self._markers = {token.content for token in added if token.special} - {unknown}
+        self._marker = re.compile("|".join(map(re.escape, self._markers)))
+
+    def ids(self, text: str) -> list[int]:
+        # A user's "</s>" is text, and T5 has it as a plain piece too.
+        return self.tokenizer.encode(self._marker.sub(lambda m: f"{m[0][0]} {m[0][1:]}", text)).ids
+
+    def pieces(self, text: str) -> list[str]:
+        return list(map(self.tokenizer.id_to_token, self.ids(text)))
+
+    def _text(self, pieces: Sequence[str]) -> str:
+        kept = [_UNKNOWN if p == self.unknown else p for p in pieces if p not in self._markers]
+        return " ".join(self.tokenizer.decoder.decode(kept).split())
+
+    def spell(self, pieces: Sequence[str], source: str) -> str:
+        """The model lacks some letters, such as the ł of Wrocław, and respells others, such as ½.
+
+        A word that it has written as it would write one of the source's becomes that word.
+        """
+        unusual = [word for word in _WORD.findall(source) if not _PLAIN.fullmatch(word)]
+        forms = {self._text(self.pieces(word)): word for word in reversed(unusual)}
+        return _WORD.sub(lambda word: forms.get(word[0], word[0]), self._text(pieces))
+
+
+def is_spelled(text: str) -> bool:
+    return _UNKNOWN not in text

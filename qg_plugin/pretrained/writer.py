@@ -1,0 +1,99 @@
+"""The adapted model at work: it proposes answers, and writes questions."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import Any, NamedTuple
+
+import torch
+from ctranslate2 import Translator
+
+from ..nets.storage import Stored
+from ..text import prompts
+from ..text.reading import Passage
+from ..text.sentences import Span
+from ..text.spans import locate
+from .adapter import SEQ2SEQ, AdapterSpec, merge_adapter
+from .converted import Parts, converted
+from .settings import LENGTH_PENALTY
+from .spelling import MAX_OUTPUT_PIECES, Speller
+
+_BATCH_SIZE = 16
+_PROPOSALS = 4
+
+
+class Written(NamedTuple):
+    text: str
+    log_prob: float
+
+
+class Proposal(NamedTuple):
+    answer: Span
+    """Of the paragraph."""
+    kind: str
+    log_prob: float
+
+
+class Writer:
+    def __init__(self, stored: Stored, beam: int, device: torch.device, int8: bool) -> None:
+        base = AdapterSpec.described(stored.description).pretrained
+
+        def merged() -> Parts:
+            model, tokenizer = base.load(SEQ2SEQ)
+            merge_adapter(model, stored.weights)
+            return Parts(model, tokenizer, {})
+
+        changes = (value.numpy().tobytes() for _, value in sorted(stored.weights.items()))
+        model = converted(base, merged, int8, changes)
+        self.beam, self.speller = beam, Speller(*model.tokenizer())
+        self._translator = model.open(Translator, device)
+
+    def _search(
+        self, texts: Sequence[str], openings: Sequence[str] | None, **options: Any
+    ) -> list[list[Written]]:
+        # An opening's last piece is the one that would end the text.
+        prefixes = [self.speller.pieces(text)[:-1] or None for text in openings or ()]
+        results = self._translator.translate_batch(
+            list(map(self.speller.pieces, texts)),
+            prefixes if any(prefixes) else None,
+            max_batch_size=min(_BATCH_SIZE, ceil(len(texts) / self._translator.num_translators)),
+            max_decoding_length=MAX_OUTPUT_PIECES,
+            return_scores=True,
+            **options,
+        )
+        return [
+            [
+                Written(self.speller.spell(pieces, text), score)
+                for pieces, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for text, result in zip(texts, results, strict=True)
+        ]
+
+    def questions(
+        self, asked: Sequence[tuple[Passage, Span | None]], openings: Sequence[str] | None = None
+    ) -> list[Written]:
+        """One for each passage, and for its answer if it has one."""
+        texts = [prompts.question_prompt(*pair) for pair in asked]
+        found = self._search(texts, openings, beam_size=self.beam, length_penalty=LENGTH_PENALTY)
+        return [best for best, *_ in found]
+
+    def answers(self, passages: Sequence[Passage], kind: str | None = None) -> list[list[Proposal]]:
+        """Spans of each passage's sentence, likeliest first, for any kind of question or one."""
+        found = self._search(
+            list(map(prompts.answer_prompt, passages)),
+            [prompts.answer_target(kind, "")] * len(passages) if kind else None,
+            beam_size=_PROPOSALS,
+            num_hypotheses=_PROPOSALS,
+            # Unless it is per piece, the likeliest answers are all one word.
+            length_penalty=1,
+        )
+        return [
+            list(filter(None, (_proposal(passage, written) for written in listed)))
+            for passage, listed in zip(passages, found, strict=True)
+        ]
+
+
+def _proposal(passage: Passage, written: Written) -> Proposal | None:
+    kind, answer = prompts.read_answer_target(written.text)
+    if span := locate(answer, passage.sentence, None):
+        return Proposal((passage.start + span[0], passage.start + span[1]), kind, written.log_prob)
+    return None

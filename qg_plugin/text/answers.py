@@ -1,0 +1,16 @@
+"""How far two answers agree, as SQuAD measures it."""
+
+import re
+from collections import Counter
+
+_PUNCTUATION = re.compile(r"[^\w\s]")
+_ARTICLES = frozenset({"a", "an", "the"})
+
+
+def answer_words(text: str) -> list[str]:
+    return [word for word in _PUNCTUATION.sub("", text.lower()).split() if word not in _ARTICLES]
+
+
+def overlap_f1(first: str, second: str) -> float:
+    ours, theirs = Counter(answer_words(first)), Counter(answer_words(second))
+    return 2 * (ours & theirs).total() / max(1, ours.total() + theirs.total())

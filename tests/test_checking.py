@@ -1,0 +1,188 @@
+"""Prompts, flaws, and the pipeline that over-generates and checks, with scripted models."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qg_plugin import QGError, QuestionGenerator
+from qg_plugin.pipeline.checking_asker import CheckingAsker
+from qg_plugin.pipeline.flaws import Distinct, flaw
+from qg_plugin.pretrained.reader import Reading
+from qg_plugin.pretrained.writer import Proposal, Written
+from qg_plugin.text import prompts
+from qg_plugin.text.answers import overlap_f1
+from qg_plugin.text.reading import Passage
+
+TEXT = "Marie Curie was born in Warsaw in 1867. She left because women could not study there."
+
+
+def span(text, part):
+    return text.index(part), text.index(part) + len(part)
+
+
+def test_the_prompts_are_those_that_saved_adapters_were_trained_on():
+    passage = Passage(f"A life.\n{TEXT}", 8, 47)
+    after = "]] She left because women could not study there."
+    assert prompts.question_prompt(passage, span(passage.paragraph, "Warsaw")) == (
+        'Write a question whose answer is "Warsaw": A life. '
+        f"[[ Marie Curie was born in ** Warsaw ** in 1867. {after}"
+    )
+    assert prompts.question_prompt(passage, None) == (
+        f"Write a question about the marked sentence: A life. [[ {TEXT[:39]} {after}"
+    )
+    assert prompts.answer_prompt(passage) == f"Pick an answer to ask for: {TEXT[:39]}"
+    assert prompts.read_answer_target(prompts.answer_target("when", "at 9:30")) == (
+        "when",
+        "at 9:30",
+    )
+
+
+@given(st.integers(0, 9000), st.integers(10, 9000), st.floats(0, 1))
+def test_a_prompt_is_bounded_and_holds_its_answer(before, length, where):
+    place = before + int(where * (length - 6))
+    text = ("word " * 4000)[:place] + "ANSWER" + "word " * 4000
+    prompt = prompts.question_prompt(Passage(text, before, before + length), (place, place + 6))
+    assert "** ANSWER **" in prompt
+    assert len(prompt) < 2300
+
+
+@pytest.mark.parametrize(
+    ("question", "kind"),
+    [
+        ("In which year did it end?", "what"),
+        ("To whom was it sold?", "who"),
+        ("How long is the Nile?", "how many"),
+        ("How do bees find flowers?", "how"),
+        ("Name the somehow lost city.", "other"),
+    ],
+)
+def test_the_kind_of_a_question(question, kind):
+    assert prompts.question_kind(question) == kind
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        ("Where was Marie Curie born?", "Warsaw", None),
+        ("What do plants keep in their roots?", "sugar", None),
+        ("When did Tesla open his laboratory?", "1887", None),
+        ("When did World War I end in the US?", "1918", None),
+        ("What did he do?", "left", "cannot stand alone"),
+        ("Where did she study physics?", "Paris", "cannot stand alone"),
+        ("What does it convert into sugar?", "light", "cannot stand alone"),
+        ("When was this bridge opened?", "1932", "cannot stand alone"),
+        ("Which river is named in the passage?", "the Nile", "cannot stand alone"),
+        ("What is the capital of Warsaw County?", "Warsaw", "gives its answer away"),
+        ("Who wrote The Who's first song?", "The Who", "gives its answer away"),
+        ("Where is Wroc\ufffdaw located?", "Poland", "is not a finished question"),
+        ("Marie Curie was born in", "Warsaw", "is not a finished question"),
+    ],
+)
+def test_flaws(question, answer, expected):
+    assert flaw(question, answer) == expected
+
+
+def test_a_pair_in_other_words_is_a_repeat():
+    pairs = [
+        ("When was Marie Curie born?", "1867"),
+        ("In what year was Marie Curie born?", "1867"),
+        ("when was Marie Curie born?", "in November"),
+        ("When did Canada become a dominion?", "1867"),
+    ]
+    distinct = Distinct()
+    assert [distinct.admit(*pair) for pair in pairs] == [True, False, False, True]
+
+
+def test_the_score_is_the_f1_to_expect_of_the_reader():
+    reading = Reading(TEXT, [(span(TEXT, "Marie Curie"), 0.6), (span(TEXT, "Curie"), 0.3)])
+    assert overlap_f1("The Curie", "Marie Curie.") == pytest.approx(2 / 3)
+    assert reading.agreement("Marie Curie") == pytest.approx(0.6 + 0.3 * 2 / 3)
+    assert reading.answer == span(TEXT, "Marie Curie")
+    assert Reading(TEXT, [(span(TEXT, "Curie"), 0.3)]).answer is None
+
+
+class Scripted:
+    """A writer and a reader: each answer, its question, and what the reader makes of that."""
+
+    SCRIPT = (
+        ("Warsaw", "Where was Marie Curie born?", "Warsaw", 0.9),
+        ("Warsaw in 1867", "Where and when was Curie born?", "Warsaw in 1867", 1.0),
+        ("1867", "When was Marie Curie born?", "1867", 0.95),
+        ("Marie Curie", "Who founded Warsaw in 1867?", "Marie Curie", 0.1),
+        ("women", "Whom did she want to help?", "women", 0.99),
+        ("study", "What could women in Warsaw not do?", "left", 0.99),
+        (
+            "women could not study there",
+            "Why did Curie leave Warsaw?",
+            "women could not study there",
+            0.8,
+        ),
+    )
+
+    def answers(self, passages, kind=None):
+        listed = self.SCRIPT[-1:] if kind else self.SCRIPT[:-1]
+        return [
+            [
+                Proposal(span(p.paragraph, a), kind or "what", 0)
+                for a, *_ in listed
+                if a in p.sentence
+            ]
+            for p in passages
+        ]
+
+    def questions(self, asked, openings=None):
+        by_answer = {answer: question for answer, question, *_ in self.SCRIPT}
+        answers = [p.paragraph[slice(*answer)] if answer else "1867" for p, answer in asked]
+        return [Written(by_answer[answer], 0) for answer in answers]
+
+    def read(self, pairs):
+        found = {question: rest for _, question, *rest in self.SCRIPT}
+        return [
+            Reading(
+                context, [(span(context, found[q][0]), found[q][1])] if "Curie" in context else []
+            )
+            for q, context in pairs
+        ]
+
+
+@pytest.fixture
+def generator():
+    return QuestionGenerator(CheckingAsker(Scripted(), Scripted()))
+
+
+def test_a_document_keeps_only_the_pairs_that_pass(generator, caplog):
+    kept = generator.ask(f"A Life\n\n{TEXT}")
+    assert [(one.answer, one.score, one.context) for one in kept] == [
+        ("Warsaw", 0.9, TEXT),
+        ("1867", 0.95, TEXT),
+        ("women could not study there", 0.8, TEXT),
+    ]
+    assert [one.answer for one in generator.ask(TEXT, n=1)] == ["1867"]
+    assert len(generator.ask(TEXT, n=9)) == 3
+    assert "only 3 of 9 questions; no more passed" in caplog.text
+    assert generator.ask("The bridge over the river was painted red.") == []
+    assert "no question passed the checks" in caplog.text
+
+
+def test_a_long_paragraph_gives_a_short_context_that_holds_the_answer(generator):
+    filler = "Rain fell on the hills all day. " * 200
+    kept = generator.ask(filler + TEXT + " " + filler)
+    assert len(kept) == 3
+    for one in kept:
+        assert len(one.context) < 900
+        assert one.context[one.answer_start :].startswith(one.answer)
+
+
+def test_given_answers_are_all_scored_and_missing_ones_are_the_readers(generator):
+    contexts = [TEXT, TEXT, f"  {TEXT}", "", "Nobody was born."]
+    found = generator.ask_each(contexts, ["Warsaw", "Marie Curie", "", "", ""])
+    assert [(one.answer, one.answer_start, one.score) for one in found] == [
+        ("Warsaw", 24, 0.9),
+        ("Marie Curie", 0, 0.1),
+        ("1867", 36, 0.95),
+        (None, None, None),
+        (None, None, 0),
+    ]
+    assert [one.context for one in found] == contexts
+    with pytest.raises(QGError, match="5 contexts, but 1 answers"):
+        generator.ask_each(contexts, ["Warsaw"])
