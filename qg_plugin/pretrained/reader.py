@@ -34,15 +34,15 @@ class Reading(NamedTuple):
         return self.spans[0][0] if sum(p for _, p in self.spans) > 0.5 else None
 
 
-def _parts() -> Parts:
-    model, tokenizer = READER.load("AutoModelForQuestionAnswering")
+def _parts(base: Pretrained) -> Parts:
+    model, tokenizer = base.load("AutoModelForQuestionAnswering")
     # Its bias is the same for every place, and so changes no probability.
     return Parts(model.base_model, tokenizer, {"head": model.qa_outputs.weight.detach().numpy()})
 
 
 class Reader:
-    def __init__(self, device: torch.device, int8: bool) -> None:
-        model = converted(READER, _parts, int8)
+    def __init__(self, device: torch.device, int8: bool, base: Pretrained = READER) -> None:
+        model = converted(base, lambda: _parts(base), int8)
         self._encoder, self._head = model.open(Encoder, device), model.array("head")
         self._tokenizer, _ = model.tokenizer()
         self._tokenizer.encode_special_tokens = True

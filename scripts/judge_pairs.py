@@ -1,0 +1,90 @@
+"""How often a second reader agrees with a model's checked pairs, and with all that it wrote."""
+
+import argparse
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from time import perf_counter
+
+import torch
+
+from qg_plugin import QGError, QuestionGenerator
+from qg_plugin.cli.reporting import run_reported
+from qg_plugin.formats.pairs import read_pairs
+from qg_plugin.formats.records import Record
+from qg_plugin.pipeline.askers import Request
+from qg_plugin.pipeline.checking_asker import Candidate, CheckingAsker
+from qg_plugin.pretrained.hub import Pretrained
+from qg_plugin.pretrained.reader import Reader
+from qg_plugin.text.answers import overlap_f1
+from qg_plugin.text.prompts import KINDS, question_kind
+
+JUDGE = Pretrained("deepset/roberta-base-squad2", "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4")
+AGREEING_F1 = 0.8
+
+Pair = tuple[str, str, str]
+"""A question, its context and its answer."""
+
+
+class NotingAsker(CheckingAsker):
+    def __init__(self, asker: CheckingAsker) -> None:
+        super().__init__(asker.writer, asker.reader)
+        self.written: list[Pair] = []
+
+    def candidates(self, requests: Sequence[Request]) -> Iterator[Candidate]:
+        for candidate in super().candidates(requests):
+            text, item = requests[candidate.row].passage.paragraph, candidate.item
+            assert item.answer is not None
+            self.written.append(
+                (item.question, text[slice(*item.context)], text[slice(*item.answer)])
+            )
+            yield candidate
+
+
+def row(name: str, pairs: Sequence[Pair], agreed: dict[Pair, bool], passages: int) -> list[str]:
+    kinds, count = Counter(question_kind(question) for question, _, _ in pairs), max(1, len(pairs))
+    shares = [sum(agreed[pair] for pair in pairs), *(kinds[kind] for kind in KINDS)]
+    return [name, f"{len(pairs) / passages:.1f}", *(f"{share / count:.0%}" for share in shares)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", help="a pretrained model, as for qg ask")
+    parser.add_argument("pairs", type=Path, help="SQuAD JSON, JSONL or CSV, with answers")
+    parser.add_argument("--passages", type=int, default=150, help="to sample (default: 150)")
+    args = parser.parse_args()
+    records = read_pairs(args.pairs)
+    contexts = list(dict.fromkeys(record.context for record in records))
+    contexts = random.Random(0).sample(contexts, min(args.passages, len(contexts)))
+    loaded = QuestionGenerator.load(args.model).asker
+    if not isinstance(loaded, CheckingAsker):
+        raise QGError(f"{args.model} gives no answers to judge")
+
+    asker, start = NotingAsker(loaded), perf_counter()
+    documents = (Record(f"passage {n}", text) for n, text in enumerate(contexts, 1))
+    kept = list(QuestionGenerator(asker).ask_documents(documents))
+    seconds = perf_counter() - start
+    groups = {
+        "Checked": [(one.question, one.context, one.answer or "") for one in kept],
+        "All written": asker.written,
+        "The file's own": [
+            (r.question, r.context, r.answer) for r in records if r.context in contexts
+        ],
+    }
+    pairs = list({pair for group in groups.values() for pair in group})
+    readings = Reader(torch.device("cpu"), True, JUDGE).read([pair[:2] for pair in pairs])
+    agreed = {
+        pair: overlap_f1(reading.context[slice(*reading.spans[0][0])], pair[2]) >= AGREEING_F1
+        for pair, reading in zip(pairs, readings, strict=True)
+    }
+    header = ["Pairs", "A passage", "Judge agrees", *KINDS]
+    rows = [row(name, group, agreed, len(contexts)) for name, group in groups.items()]
+    print(
+        *(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows]), sep="\n"
+    )
+    print(f"\n{len(contexts)} passages in {seconds:.0f} s. The judge is made to pick a span.")
+
+
+if __name__ == "__main__":
+    run_reported(main)
