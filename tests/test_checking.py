@@ -5,10 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qg_plugin import QGError, QuestionGenerator
+from qg_plugin.fairseq_ext.dataset import _cut
+from qg_plugin.fairseq_ext.lexicon import Lexicon
+from qg_plugin.formats.records import Record
 from qg_plugin.pipeline.checking_asker import CheckingAsker
 from qg_plugin.pipeline.flaws import Distinct, flaw
 from qg_plugin.pretrained.reader import Reading
-from qg_plugin.pretrained.writer import Proposal, Written
+from qg_plugin.pretrained.writer import Proposal
 from qg_plugin.text import prompts
 from qg_plugin.text.answers import overlap_f1
 from qg_plugin.text.reading import Passage
@@ -122,18 +125,17 @@ class Scripted:
     def answers(self, passages, kind=None):
         listed = self.SCRIPT[-1:] if kind else self.SCRIPT[:-1]
         return [
-            [
-                Proposal(span(p.paragraph, a), kind or "what", 0)
-                for a, *_ in listed
-                if a in p.sentence
-            ]
+            [Proposal(span(p.paragraph, a), kind or "what") for a, *_ in listed if a in p.sentence]
             for p in passages
         ]
 
     def questions(self, asked, openings=None):
         by_answer = {answer: question for answer, question, *_ in self.SCRIPT}
         answers = [p.paragraph[slice(*answer)] if answer else "1867" for p, answer in asked]
-        return [Written(by_answer[answer], 0) for answer in answers]
+        return [by_answer[answer] for answer in answers]
+
+    def can_take(self, context):
+        return context.count("7") < 300
 
     def read(self, pairs):
         found = {question: rest for _, question, *rest in self.SCRIPT}
@@ -171,6 +173,37 @@ def test_a_long_paragraph_gives_a_short_context_that_holds_the_answer(generator)
     for one in kept:
         assert len(one.context) < 900
         assert one.context[one.answer_start :].startswith(one.answer)
+
+
+def test_a_paragraph_that_the_reader_cannot_take_is_narrowed_to_the_sentence(generator):
+    kept = generator.ask(f"Lots: {'7' * 350}. {TEXT}")
+    assert kept[0].context == TEXT[:39]
+
+
+def test_an_answer_without_an_offset_is_the_one_in_the_given_sentence():
+    record = Record(
+        "here", "A opened in 1932. B shut in 1932.", answer="1932", sentence="B shut in 1932."
+    )
+    assert record.answer_span == (28, 32)
+
+
+@pytest.mark.parametrize(
+    ("line", "marked"),
+    [
+        ("<answer:0> a <sentence> b </answer:0> c </sentence> d", "b"),
+        ("a <sentence> b <answer:0> c </sentence> d </answer:0> e", "c"),
+        ("<answer:0> a </answer:0> <sentence> b c </sentence> d", ""),
+    ],
+)
+@pytest.mark.parametrize("window", [0, 9])
+def test_only_an_answers_words_inside_the_sentence_are_marked(line, marked, window):
+    lexicon = Lexicon()
+    ids = [lexicon.add_symbol(s if "<" in s else f"_|{s}||") for s in line.split()] + [
+        lexicon.eos()
+    ]
+    markers = {index for index, symbol in enumerate(lexicon.symbols) if "|" not in symbol}
+    kept = _cut(ids, lexicon.sentence_span(ids), markers, window, with_answer=True)
+    assert "".join(token.text for token in lexicon.tokens(kept) if token.in_answer) == marked
 
 
 def test_given_answers_are_all_scored_and_missing_ones_are_the_readers(generator):

@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 import torch
-from helpers import PLUGIN, TASK, binarise, printed, refusal, run, write_jsonl
+from helpers import PLUGIN, TASK, binarise, printed, refusal, run, write_bert, write_jsonl
+from safetensors.torch import save_file
 
 from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.fairseq_ext.model import AdapterModel
@@ -15,6 +16,7 @@ from qg_plugin.nets.storage import read_model
 from qg_plugin.pretrained import converted, hub
 from qg_plugin.pretrained.adapter import SEQ2SEQ, AdapterSpec, merge_adapter
 from qg_plugin.pretrained.reader import READER, Reader
+from qg_plugin.pretrained.spelling import is_spelled
 from qg_plugin.pretrained.writer import Writer
 from qg_plugin.text.reading import Passage
 
@@ -35,7 +37,7 @@ PAIRS = [
 def folder(tmp_path_factory):
     """With an adapter that has learned the one pattern of PAIRS, and a model cache of its own."""
     try:
-        hub.Pretrained(BASE).folder(), READER.folder()
+        hub.Pretrained.find(BASE), READER.folder()
     except QGError as error:
         pytest.skip(str(error))
     folder = tmp_path_factory.mktemp("pretrained")
@@ -120,6 +122,43 @@ def test_letters_that_the_model_lacks_come_back_and_markers_stay_text(generator)
     assert speller.spell(speller.pieces("Is Wrocław's ½ mile in 東京?"), text) == text.replace(
         "</s> ", ""
     )
+
+
+def test_a_word_that_could_be_either_of_two_is_not_guessed(generator):
+    speller = generator.asker.writer.speller
+    assert not is_spelled(
+        speller.spell(speller.pieces("Where is 大阪?"), "東京 is larger than 大阪.")
+    )
+
+
+@pytest.mark.parametrize("damage", ["config", "one half", "one layer", "nan"])
+def test_a_damaged_adapter_is_refused(folder, tmp_path, damage):
+    model = shutil.copytree(folder / "model", tmp_path / "model")
+    _, description, weights = read_model(folder / "model")
+    down, up = sorted(weights)[:2]
+    if damage == "config":
+        description["config"]["base"] = 5
+    elif damage == "nan":
+        weights[up] = weights[up] * torch.nan
+    else:
+        weights = {
+            n: w for n, w in weights.items() if n != up and (n != down or damage == "one half")
+        }
+    (model / "model.json").write_text(json.dumps(description))
+    save_file(weights, model / "model.safetensors")
+    with pytest.raises(QGError, match=r"damaged|does not fit"):
+        QuestionGenerator.load(model)
+
+
+def test_a_base_in_a_folder_cannot_name_a_kernel_or_change(tmp_path):
+    config = write_bert(tmp_path / "base") / "config.json"
+    config.write_text(
+        json.dumps(json.loads(config.read_text()) | {"attn_implementation": "some/kernel"})
+    )
+    base = hub.Pretrained.find(str(config.parent))
+    assert base.load("AutoModel")[0].config._attn_implementation == "sdpa"
+    with pytest.raises(QGError, match="no longer has the base model's weights"):
+        base._replace(name=str(write_bert(tmp_path / "other", width=16))).folder()
 
 
 def test_an_answer_can_be_asked_for_by_kind(generator):

@@ -34,9 +34,11 @@ def _add_model(parser: ArgumentParser, default: str | None = "copy") -> None:
     kinds = f"copy{' (the default)' if default else ''}, an exported folder or a checkpoint"
     parser.add_argument("--model", default=default, help=kinds)
     parser.add_argument(
-        "--beam", type=_positive, metavar="K", help="beam width (default: 5, or 3 for an LSTM)"
+        "--beam", type=_positive, metavar="K", help="beam width (default: the model's own)"
     )
-    parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    parser.add_argument(
+        "--device", help="cpu, cuda or cuda:N (default: a GPU, if any, for a copying model)"
+    )
     parser.add_argument(
         "--no-int8", action="store_true", help="use fp32 weights on a CPU; slower, and exact"
     )

@@ -199,22 +199,18 @@ class PretrainedLoraModel(_Defaults, AdapterModel):
 
     @classmethod
     @one_line_errors()
-    def complete_args(cls, args: Namespace) -> None:
-        if args.fp16 or args.memory_efficient_fp16:
-            raise QGError("T5 overflows in --fp16; leave it out, and a GPU that has bf16 uses that")
-        super().complete_args(args)
-
-    @classmethod
-    @one_line_errors()
     def build_model(cls, cfg: presets.AdapterConfig, task: Any) -> "PretrainedLoraModel":
         _check_task(task, ADAPTER)
+        if task.cfg.fp16 or task.cfg.amp:
+            raise QGError("T5 overflows in --fp16 and --amp; without them, a GPU uses bf16")
         if task.saved is None:
             if cfg.lora_rank < 1:
                 raise QGError("--lora-rank must be at least 1")
-            return cls(AdapterSpec(*Pretrained(cfg.base_model).pinned(), cfg.lora_rank))
+            return cls(AdapterSpec(*Pretrained.find(cfg.base_model), cfg.lora_rank))
         spec = AdapterSpec.described(task.saved)
-        # A folder was saved by its whole path.
-        if spec.rank != cfg.lora_rank or Path(spec.base).name != Path(cfg.base_model).name:
+        # The saved flag may be a relative path, which means nothing from another folder.
+        named = {cfg.base_model, str(Path(cfg.base_model).resolve())}
+        if spec.rank != cfg.lora_rank or not (task.cfg.path or spec.base in named):
             raise QGError(f"the checkpoint has rank {spec.rank} on {spec.base}: {_ADVICE}")
         return cls(spec)
 

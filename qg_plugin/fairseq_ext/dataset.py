@@ -71,7 +71,14 @@ def _cut(
 ) -> tuple[int, ...]:
     start, end = span
     asked = [index for index in paragraph[start:end] if index not in markers]
-    kept = paragraph[start + 1 : end] if with_answer and asked else asked
+    kept = asked
+    if with_answer and asked:
+        # An answer that reaches outside the sentence has its markers moved to the sentence's edges.
+        earlier, later = (
+            [i for i in part if i in markers]
+            for part in (paragraph[:start], paragraph[end + 1 : -1])
+        )
+        kept = [*earlier, *paragraph[start + 1 : end], *later]
     if not size or not asked:
         return tuple(kept)
     before, after = (

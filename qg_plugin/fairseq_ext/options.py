@@ -46,6 +46,9 @@ class QuestionGenerationConfig(TrainingOptions):
     beam_given: bool = field(default=False, metadata={"help": SUPPRESS})
     lenpen_given: bool = field(default=False, metadata={"help": SUPPRESS})
     no_repeat_ngram_size_given: bool = field(default=False, metadata={"help": SUPPRESS})
+    max_len_b_given: bool = field(default=False, metadata={"help": SUPPRESS})
+    fp16: bool = II("common.fp16")
+    amp: bool = II("common.amp")
     train_subset: str = II("dataset.train_subset")
     path: Optional[str] = II("common_eval.path")
     lm_path: Optional[str] = II("generation.lm_path")
@@ -72,7 +75,7 @@ def adjust_generation_flags(parser: ArgumentParser) -> None:
     # fairseq-generate asserts on this flag before it sets up the task.
     if replace_unk := parser._option_string_actions.get("--replace-unk"):
         replace_unk.type = _refuse_replace_unk
-    for flag in ("--beam", "--lenpen", "--no-repeat-ngram-size"):
+    for flag in ("--beam", "--lenpen", "--no-repeat-ngram-size", "--max-len-b"):
         if action := parser._option_string_actions.get(flag):
             action.__class__ = _Given
     defaults = SearchSettings()

@@ -16,6 +16,8 @@ from ..text.vocabulary import EOS
 from .model import AdapterModel
 from .prompt_dataset import PromptDataset, encode_prompts, read_examples
 
+# transformers keeps the whole vocabulary's scores for every beam and step.
+_AT_ONCE = 16
 _UNSUPPORTED = {"score_reference": False, "diverse_beam_groups": -1, "diversity_rate": -1}
 
 
@@ -60,14 +62,15 @@ class PretrainedFamily:
         for name, unset in _UNSUPPORTED.items():
             if given(name, unset) != unset:
                 raise QGError(f"--{name.replace('_', '-')} is not supported for a pretrained model")
-        count = given("nbest", 1)
+        beam = typed("beam", max(BEAM, given("nbest", 1)))
+        count = given("nbest", 1) if given("sampling", False) else min(given("nbest", 1), beam)
         options = {
             "num_return_sequences": count,
             "no_repeat_ngram_size": typed("no_repeat_ngram_size", 0),
             "min_new_tokens": given("min_len", 1),
-            "max_new_tokens": min(given("max_len_b", MAX_OUTPUT_PIECES) + 1, MAX_OUTPUT_PIECES),
+            "max_new_tokens": min(typed("max_len_b", MAX_OUTPUT_PIECES) + 1, MAX_OUTPUT_PIECES),
             "do_sample": given("sampling", False),
-            "num_beams": 1 if given("sampling", False) else typed("beam", max(BEAM, count)),
+            "num_beams": 1 if given("sampling", False) else beam,
         }
         if options["do_sample"]:
             top_p = given("sampling_topp", -1)
@@ -102,8 +105,14 @@ class PretrainedFamily:
                 hypothesis["tokens"] = torch.tensor(self.lexicon.intern(tokens))
         return results
 
-    @torch.no_grad()
     def _write(self, generation: Generation, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
+        parts = (texts[start : start + _AT_ONCE] for start in range(0, len(texts), _AT_ONCE))
+        return [found for part in parts for found in self._write_batch(generation, part)]
+
+    @torch.no_grad()
+    def _write_batch(
+        self, generation: Generation, texts: Sequence[str]
+    ) -> list[list[dict[str, Any]]]:
         network, speller, options = self.model.network, self.model.speller, generation.options
         inputs = {name: t.to(network.device) for name, t in encode_prompts(speller, texts).items()}
         with self.model.precision():

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from fairseq.data import FairseqDataset
+from fairseq.data import FairseqDataset, data_utils
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -46,9 +46,10 @@ def read_examples(
         if all_jobs and answer:
             yield Example(prompts.question_prompt(passage, None), question, *printed)
             text, kind = passage.paragraph[slice(*answer)], prompts.question_kind(question)
-            yield Example(
-                prompts.answer_prompt(passage), prompts.answer_target(kind, text), *printed
-            )
+            if passage.start <= answer[0] and answer[1] <= prompts.asked_span(passage, None)[1]:
+                yield Example(
+                    prompts.answer_prompt(passage), prompts.answer_target(kind, text), *printed
+                )
 
 
 def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
@@ -82,6 +83,17 @@ class PromptDataset(FairseqDataset):
     def ordered_indices(self) -> Indices:
         shuffled = np.random.permutation(len(self))
         return shuffled[np.argsort(self.sizes[shuffled], kind="stable")]
+
+    def batch_by_size(
+        self,
+        rows: Indices,
+        max_tokens: int | None = None,
+        max_sentences: int | None = None,
+        **_options: Any,
+    ) -> list[Indices]:
+        """A prompt over `max_tokens` is a batch of its own."""
+        sizes = np.minimum(self.sizes[rows], max_tokens or self.sizes[rows])
+        return data_utils.batch_by_size(rows, None, sizes, max_tokens, max_sentences)
 
     def collater(self, rows: Sequence[int]) -> dict[str, Any]:
         if not rows:

@@ -102,6 +102,11 @@ class Record:
 
     @cached_property
     def answer_span(self) -> Span | None:
+        """Without an offset, the answer is looked for in the given sentence first."""
+        if self.answer_start is None and (sentence := locate(self.sentence, self.context, None)):
+            start, end = sentence
+            if inside := locate(self.answer, self.context[start:end], None):
+                return start + inside[0], start + inside[1]
         return locate(self.answer, self.context, self.answer_start)
 
     @cached_property

@@ -46,11 +46,32 @@ def describe_network(network: Network) -> dict[str, Any]:
     }
 
 
-def _check_version(description: Mapping[str, Any]) -> None:
+def lora_pairs(weights: Mapping[str, torch.Tensor]) -> dict[str, tuple[torch.Tensor, torch.Tensor]]:
+    """An adapter's [rank, inputs] and [outputs, rank] weights, for each layer."""
+    layers = {name.rpartition(".lora_")[0] for name in weights}
+    return {n: (weights[f"{n}.lora_A.weight"], weights[f"{n}.lora_B.weight"]) for n in layers}
+
+
+def _check_adapter(config: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) -> None:
+    """A network is checked by building it, but an adapter's base may never be loaded again."""
+    types = {name: type(value) for name, value in config.items()}
+    ranks = {n for down, up in lora_pairs(weights).values() for n in (len(down), up.size(1))}
+    finite = all(weight.dim() == 2 and weight.isfinite().all() for weight in weights.values())
+    if (
+        types != {"base": str, "revision": str, "rank": int}
+        or ranks != {config["rank"]}
+        or not finite
+    ):
+        raise QGError("the adapter is damaged")
+
+
+def _check(description: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) -> None:
     if (version := description["format_version"]) > FORMAT_VERSION:
         raise QGError(f"the model has format {version}; upgrade qg-plugin to read it")
     if (kind := description["network"]) not in (*NETWORKS, ADAPTER):
         raise QGError(f"the model is a {kind!r}; upgrade qg-plugin to read it")
+    if kind == ADAPTER:
+        _check_adapter(description["config"], weights)
 
 
 def build_network(description: Mapping[str, Any]) -> Network:
@@ -87,7 +108,7 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]
         state = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
         weights = {name.removeprefix("network."): value for name, value in state["model"].items()}
         description = state["task_state"][TASK_STATE_KEY]
-        _check_version(description)
+        _check(description, weights)
         return description, weights
 
 
@@ -112,8 +133,8 @@ def read_model(model: str | Path) -> Stored:
     if path.is_dir():
         with _blamed_on(path, "an exported model"):
             description = json.loads((path / _DESCRIPTION).read_bytes())
-            _check_version(description)
             weights = safetensors.torch.load_file(path / _WEIGHTS)
+            _check(description, weights)
     else:
         description, weights = read_checkpoint(path)
     return Stored(path, description, weights)

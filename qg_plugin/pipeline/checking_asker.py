@@ -14,8 +14,9 @@ from .flaws import flaw
 
 MIN_SCORE = 0.7
 _ANSWERS_A_SENTENCE = 3
-# In characters; what the reader can take. It reads a longer paragraph only around the sentence.
+# In characters. The reader sees a longer paragraph only around the sentence.
 _WHOLE_PARAGRAPH = 1800
+_NEARBY = 200
 # Left alone, the model picks names and dates. These show where it may find a reason or a means.
 _CUES = {
     "why": re.compile(r"(?i)\b(?:because|due to|owing to|so that|in order to|as a result of)\b"),
@@ -28,11 +29,6 @@ class Candidate(NamedTuple):
     """Of its request."""
     item: Item
     flaw: str | None
-
-
-def _context(passage: Passage, answer: Span | None) -> Span:
-    size = len(passage.paragraph)
-    return (0, size) if size <= _WHOLE_PARAGRAPH else seen_span(passage, answer)
 
 
 def _apart(proposals: Iterable[Proposal]) -> list[Proposal]:
@@ -60,7 +56,7 @@ class CheckingAsker:
             dict.fromkeys((r.passage, r.answer) for r in requests if r.passage.sentence.strip())
         )
         items = [
-            Item(written.text, written.log_prob, _context(*pair), pair[1])
+            Item(written, 0, self._context(*pair), pair[1])
             for pair, written in zip(asked, self.writer.questions(asked), strict=True)
         ]
         found = dict(zip(asked, self._check([passage for passage, _ in asked], items), strict=True))
@@ -87,8 +83,19 @@ class CheckingAsker:
         for (row, _), (passage, answer), written in zip(
             proposed, asked, self.writer.questions(asked, openings), strict=True
         ):
-            item = Item(written.text, written.log_prob, _context(passage, answer), answer)
-            yield Candidate(row, item, flaw(written.text, passage.paragraph[slice(*answer)]))
+            item = Item(written, 0, self._context(passage, answer), answer)
+            yield Candidate(row, item, flaw(written, passage.paragraph[slice(*answer)]))
+
+    def _context(self, passage: Passage, answer: Span | None) -> Span:
+        """The most of the paragraph that the reader can take."""
+        text, sentence = passage.paragraph, asked_span(passage, answer)
+        around = answer or (sentence[0], sentence[0])
+        nearby = max(sentence[0], around[0] - _NEARBY), min(sentence[1], around[1] + _NEARBY)
+        spans = [(0, len(text))] * (len(text) <= _WHOLE_PARAGRAPH) + [
+            seen_span(passage, answer),
+            sentence,
+        ]
+        return next((span for span in spans if self.reader.can_take(text[slice(*span)])), nearby)
 
     def _propose(self, passages: Sequence[Passage]) -> list[list[Proposal]]:
         proposals = [

@@ -1,5 +1,6 @@
 """Questions from one of our own networks: one for each sentence, with nothing to check it."""
 
+import logging
 from collections.abc import Sequence
 
 from ..search.decoding import Searcher
@@ -7,6 +8,8 @@ from ..text.encoding import encode_source
 from ..text.reading import read_sources, report_cut
 from ..text.tagging import require_tagger
 from .askers import Item, Request
+
+logger = logging.getLogger(__name__)
 
 
 class CopyingAsker:
@@ -31,9 +34,17 @@ class CopyingAsker:
         sources = [encode_source(self.vocabulary, tokens) for tokens in tokenized]
         drafts = dict(zip(distinct, self.searcher.write_questions(sources), strict=True))
         too_long, items = {distinct[index] for index in cut}, []
+        marked = {
+            t
+            for t, source in zip(distinct, sources, strict=True)
+            if t.answer and any(token.in_answer for token in source.tokens)
+        }
         for (place, passage, _), text, answer in zip(requests, texts, answers, strict=True):
             if text in too_long:
                 report_cut(self.vocabulary, place, text.sentence)
+            if answer and text not in marked:
+                logger.warning("%s: the answer is outside the part that the model read", place)
+                answer = None
             question, log_prob, _ = drafts[text]
             items.append(Item(question, log_prob, (passage.start, passage.end), answer))
         return items

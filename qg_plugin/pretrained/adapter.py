@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..errors import QGError, require
-from ..nets.storage import ADAPTER, FORMAT_VERSION
+from ..nets.storage import ADAPTER, FORMAT_VERSION, lora_pairs
 from .hub import Pretrained
 
 SEQ2SEQ = "AutoModelForSeq2SeqLM"
@@ -18,7 +18,7 @@ _SCALE = 2
 @dataclass(frozen=True)
 class AdapterSpec:
     base: str
-    revision: str | None
+    revision: str
     rank: int
 
     @classmethod
@@ -51,11 +51,15 @@ def adapter_parameters(model: Any) -> dict[str, Tensor]:
 @torch.no_grad()
 def merge_adapter(model: Any, weights: Mapping[str, Tensor]) -> None:
     """Into a model that has none, which then runs at its own speed and without peft."""
-    layers = dict(model.named_parameters())
-    for name, down in weights.items():
-        if ".lora_A." in name:
-            change = weights[name.replace("lora_A", "lora_B")].float() @ down.float()
-            weight = layers.get(name.replace(".lora_A", ""))
-            if weight is None or weight.shape != change.shape:
-                raise QGError(f"the adapter's {name} does not fit its base model")
-            weight.add_(change, alpha=_SCALE)
+    output = model.get_output_embeddings()
+    layers = {
+        name: layer.weight
+        for name, layer in model.named_modules()
+        if isinstance(layer, torch.nn.Linear) and layer is not output
+    }
+    pairs = lora_pairs(weights)
+    shapes = {name: (len(up), down.size(1)) for name, (down, up) in pairs.items()}
+    if shapes != {name: weight.shape for name, weight in layers.items()}:
+        raise QGError("the adapter does not fit its base model's layers")
+    for name, (down, up) in pairs.items():
+        layers[name].add_(up.float() @ down.float(), alpha=_SCALE)

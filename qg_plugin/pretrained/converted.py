@@ -4,7 +4,9 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -30,21 +32,44 @@ class Parts(NamedTuple):
     """Weights that CTranslate2 has no place for."""
 
 
+@contextmanager
+def device_errors() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:
+        if not re.search(r"(?i)cuda|cublas", str(error)):
+            raise
+        raise QGError(f"CTranslate2 failed on the GPU ({error}); try --device cpu") from None
+
+
 class Converted(NamedTuple):
     folder: Path
     int8: bool
 
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        """Each library has exceptions of its own for a damaged file."""
+        try:
+            with device_errors():
+                yield
+        except (QGError, MemoryError):
+            raise
+        except Exception as error:
+            raise QGError(f"{self.folder}: {error}; delete it to have it made again") from None
+
     def tokenizer(self) -> tuple[Tokenizer, str | None]:
         """With its unknown piece."""
-        unknown = json.loads((self.folder / "unknown.json").read_bytes())
-        return Tokenizer.from_file(str(self.folder / "tokenizer.json")), unknown
+        with self._blamed():
+            unknown = json.loads((self.folder / "unknown.json").read_bytes())
+            return Tokenizer.from_file(str(self.folder / "tokenizer.json")), unknown
 
     def array(self, name: str) -> np.ndarray:
-        return np.load(self.folder / f"{name}.npy", allow_pickle=False)
+        with self._blamed():
+            return np.load(self.folder / f"{name}.npy", allow_pickle=False)
 
     def open(self, engine: type, device: torch.device) -> Any:
         """Each core takes batches of its own, which share the weights."""
-        try:
+        with self._blamed():
             return engine(
                 str(self.folder),
                 device=device.type,
@@ -53,30 +78,19 @@ class Converted(NamedTuple):
                 inter_threads=torch.get_num_threads() if device.type == "cpu" else 1,
                 intra_threads=1,
             )
-        except (RuntimeError, ValueError) as error:
-            raise QGError(f"{self.folder}: {error}; delete it to have it made again") from None
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "qg-plugin", "models")
 
 
-def _key(base: Pretrained, int8: bool, changes: Iterable[bytes]) -> str:
-    # A folder has no revision, and its files may be replaced.
-    files = sorted(Path(base.name).glob("*.*")) if Path(base.name).is_dir() else []
-    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    major = ctranslate2.__version__.partition(".")[0]
-    digest = hashlib.sha256(repr((_CACHE_VERSION, major, tuple(base), int8, stamps)).encode())
-    for change in changes:
-        digest.update(change)
-    return f"{Path(base.name).name}-{digest.hexdigest()[:16]}"
-
-
 def converted(
-    base: Pretrained, make: Callable[[], Parts], int8: bool, changes: Iterable[bytes] = ()
+    base: Pretrained, make: Callable[[], Parts], int8: bool, changes: bytes = b""
 ) -> Converted:
     """`changes` stand for all that `make` does to the base model."""
-    folder = cache_folder() / _key(base, int8, changes)
+    major = ctranslate2.__version__.partition(".")[0]
+    key = hashlib.sha256(repr((_CACHE_VERSION, major, *base, int8)).encode() + changes)
+    folder = cache_folder() / f"{Path(base.name).name}-{key.hexdigest()[:16]}"
     if not folder.exists():
         logger.info("preparing %s in %s; this happens once", base.name, folder)
         folder.parent.mkdir(parents=True, exist_ok=True)

@@ -1,29 +1,40 @@
 """Finds a pretrained model's files, and fetches them if need be."""
 
+import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import QGError
+from ..nets.contextual.hugging_face import own_config
 
 # Neither pickles nor code.
 _FILES = ["*.json", "*.safetensors", "*.model", "*.txt"]
+_OF_FOLDER = "sha256:"
 
 
 class Pretrained(NamedTuple):
     name: str
     """On the Hugging Face hub, or a folder."""
-    revision: str | None = None
+    revision: str
+    """The hub's commit, or a digest of the folder's weights."""
+
+    @classmethod
+    def find(cls, name: str) -> "Pretrained":
+        """The same files, from any working folder and at any later time."""
+        if Path(name).is_dir():
+            return cls(str(Path(name).resolve()), _digest(Path(name).resolve()))
+        return cls(name, _fetched(name, None).name)
 
     def folder(self) -> Path:
-        return Path(self.name) if Path(self.name).is_dir() else _fetched(*self)
-
-    def pinned(self) -> "Pretrained":
-        """The same files, from any working folder and at any later time."""
-        folder = self.folder()
-        if Path(self.name).is_dir():
-            return Pretrained(str(folder.absolute()))
-        return Pretrained(self.name, folder.name)
+        if not self.revision.startswith(_OF_FOLDER):
+            return _fetched(*self)
+        if _digest(Path(self.name)) != self.revision:
+            raise QGError(
+                f"{self.name} no longer has the base model's weights; if they have moved, give "
+                "their place in an exported model's model.json, under base"
+            )
+        return Path(self.name)
 
     def load(self, auto_class: str) -> tuple[Any, Any]:
         """The model, in fp32, and its tokeniser."""
@@ -33,7 +44,11 @@ class Pretrained(NamedTuple):
         folder = self.folder()
         try:
             model = getattr(transformers, auto_class).from_pretrained(
-                folder, trust_remote_code=False, use_safetensors=True, dtype="float32"
+                folder,
+                config=own_config(folder),
+                trust_remote_code=False,
+                use_safetensors=True,
+                dtype="float32",
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         except Exception as error:  # A wrong folder can fail anywhere in there, with any exception.
@@ -41,6 +56,16 @@ class Pretrained(NamedTuple):
         if not tokenizer.is_fast:
             raise QGError(f"{self.name}: its tokeniser has no form for the tokenizers library")
         return model.eval(), tokenizer
+
+
+@cache
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.glob("*.safetensors")):
+        with open(path, "rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    return _OF_FOLDER + digest.hexdigest()[:32]
 
 
 @cache

@@ -11,11 +11,11 @@ from ctranslate2 import Device, Encoder
 
 from ..text.answers import overlap_f1
 from ..text.sentences import Span
-from .converted import Parts, converted
+from .converted import Parts, converted, device_errors
 from .hub import Pretrained
 
 READER = Pretrained("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf")
-_MAX_PIECES, _MAX_ANSWER_PIECES = 512, 64
+_MAX_PIECES, _QUESTION_PIECES, _MAX_ANSWER_PIECES = 512, 64, 64
 _BATCH_SIZE = 8
 _SPANS_KEPT = 20
 
@@ -49,6 +49,10 @@ class Reader:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_PIECES)
 
+    def can_take(self, context: str) -> bool:
+        """Whole, beside any question of ours."""
+        return len(self._tokenizer.encode(context)) <= _MAX_PIECES - _QUESTION_PIECES
+
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
         """From (question, context) pairs."""
         encodings = [self._tokenizer.encode(*pair) for pair in pairs]
@@ -58,7 +62,7 @@ class Reader:
         batches = [
             [encodings[i].ids for i in order[s : s + size]] for s in range(0, len(order), size)
         ]
-        with ThreadPoolExecutor(workers) as pool:
+        with device_errors(), ThreadPoolExecutor(workers) as pool:
             rows = [row for logits in pool.map(self._logits, batches) for row in logits]
         logits = dict(zip(order, rows, strict=True))
         return [

@@ -1,10 +1,11 @@
 """Text to a pretrained model's pieces, and its pieces back to text in the source's spelling."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-MAX_INPUT_PIECES, MAX_OUTPUT_PIECES = 512, 64
+MAX_INPUT_PIECES, MAX_OUTPUT_PIECES = 1024, 64
 _UNKNOWN = "\ufffd"
 _WORD = re.compile(r"[^\s.,;:?!\"'’()]+")
 _PLAIN = re.compile(r"[A-Za-z0-9-]+")
@@ -35,10 +36,13 @@ class Speller:
     def spell(self, pieces: Sequence[str], source: str) -> str:
         """The model lacks some letters, such as the ł of Wrocław, and respells others, such as ½.
 
-        A word that it has written as it would write one of the source's becomes that word.
+        A word that it has written as it would write just one of the source's becomes that word.
         """
-        unusual = [word for word in _WORD.findall(source) if not _PLAIN.fullmatch(word)]
-        forms = {self._text(self.pieces(word)): word for word in reversed(unusual)}
+        written_as = defaultdict(list)
+        for word in dict.fromkeys(_WORD.findall(source)):
+            if not _PLAIN.fullmatch(word):
+                written_as[self._text(self.pieces(word))].append(word)
+        forms = {form: word for form, (word, *others) in written_as.items() if not others}
         return _WORD.sub(lambda word: forms.get(word[0], word[0]), self._text(pieces))
 
 

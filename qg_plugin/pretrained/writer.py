@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any, NamedTuple
 
+import safetensors.torch
 import torch
 from ctranslate2 import Translator
 
@@ -13,7 +14,7 @@ from ..text.reading import Passage
 from ..text.sentences import Span
 from ..text.spans import locate
 from .adapter import SEQ2SEQ, AdapterSpec, merge_adapter
-from .converted import Parts, converted
+from .converted import Parts, converted, device_errors
 from .settings import LENGTH_PENALTY
 from .spelling import MAX_OUTPUT_PIECES, Speller
 
@@ -21,16 +22,10 @@ _BATCH_SIZE = 16
 _PROPOSALS = 4
 
 
-class Written(NamedTuple):
-    text: str
-    log_prob: float
-
-
 class Proposal(NamedTuple):
     answer: Span
     """Of the paragraph."""
     kind: str
-    log_prob: float
 
 
 class Writer:
@@ -42,35 +37,32 @@ class Writer:
             merge_adapter(model, stored.weights)
             return Parts(model, tokenizer, {})
 
-        changes = (value.numpy().tobytes() for _, value in sorted(stored.weights.items()))
-        model = converted(base, merged, int8, changes)
+        model = converted(base, merged, int8, safetensors.torch.save(stored.weights))
         self.beam, self.speller = beam, Speller(*model.tokenizer())
         self._translator = model.open(Translator, device)
 
     def _search(
         self, texts: Sequence[str], openings: Sequence[str] | None, **options: Any
-    ) -> list[list[Written]]:
+    ) -> list[list[str]]:
         # An opening's last piece is the one that would end the text.
         prefixes = [self.speller.pieces(text)[:-1] or None for text in openings or ()]
-        results = self._translator.translate_batch(
-            list(map(self.speller.pieces, texts)),
-            prefixes if any(prefixes) else None,
-            max_batch_size=min(_BATCH_SIZE, ceil(len(texts) / self._translator.num_translators)),
-            max_decoding_length=MAX_OUTPUT_PIECES,
-            return_scores=True,
-            **options,
-        )
+        size = min(_BATCH_SIZE, ceil(len(texts) / self._translator.num_translators))
+        with device_errors():
+            results = self._translator.translate_batch(
+                list(map(self.speller.pieces, texts)),
+                prefixes if any(prefixes) else None,
+                max_batch_size=size,
+                max_decoding_length=MAX_OUTPUT_PIECES,
+                **options,
+            )
         return [
-            [
-                Written(self.speller.spell(pieces, text), score)
-                for pieces, score in zip(result.hypotheses, result.scores, strict=True)
-            ]
+            [self.speller.spell(pieces, text) for pieces in result.hypotheses]
             for text, result in zip(texts, results, strict=True)
         ]
 
     def questions(
         self, asked: Sequence[tuple[Passage, Span | None]], openings: Sequence[str] | None = None
-    ) -> list[Written]:
+    ) -> list[str]:
         """One for each passage, and for its answer if it has one."""
         texts = [prompts.question_prompt(*pair) for pair in asked]
         found = self._search(texts, openings, beam_size=self.beam, length_penalty=LENGTH_PENALTY)
@@ -92,8 +84,8 @@ class Writer:
         ]
 
 
-def _proposal(passage: Passage, written: Written) -> Proposal | None:
-    kind, answer = prompts.read_answer_target(written.text)
+def _proposal(passage: Passage, written: str) -> Proposal | None:
+    kind, answer = prompts.read_answer_target(written)
     if span := locate(answer, passage.sentence, None):
-        return Proposal((passage.start + span[0], passage.start + span[1]), kind, written.log_prob)
+        return Proposal((passage.start + span[0], passage.start + span[1]), kind)
     return None

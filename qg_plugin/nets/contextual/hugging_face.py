@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from math import ceil
+from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +16,15 @@ _LAYERS = 3
 _LONGEST_STRETCH = 512
 
 
+def own_config(name: str | Path) -> Any:
+    """A model's settings, less any kernel that they name: transformers would fetch and run it."""
+    from transformers import AutoConfig
+
+    config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    config._attn_implementation = config._experts_implementation = None
+    return config
+
+
 class HuggingFaceEncoder(nn.Module):
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -22,7 +33,7 @@ class HuggingFaceEncoder(nn.Module):
         transformers.logging.set_verbosity_error()
         try:
             model, report = transformers.AutoModel.from_pretrained(
-                name, trust_remote_code=False, output_loading_info=True
+                name, config=own_config(name), trust_remote_code=False, output_loading_info=True
             )
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, trust_remote_code=False, add_prefix_space=True
