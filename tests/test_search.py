@@ -4,15 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT, VARIANTS, random_network
+from helpers import POINTING, ROOT, VARIANTS, random_network
 from hypothesis import given
 from hypothesis import strategies as st
 
 from qg_plugin.fairseq_ext.lexicon import Lexicon
 from qg_plugin.fairseq_ext.model import QuestionModel
 from qg_plugin.fairseq_ext.stock_search import CopySequenceGenerator
+from qg_plugin.nets.acnn import ACNN
 from qg_plugin.nets.batch import pad_sources
-from qg_plugin.nets.config import TransformerConfig
+from qg_plugin.nets.config import LSTMConfig, TransformerConfig
 from qg_plugin.nets.storage import load_network
 from qg_plugin.nets.transformer import CopyTransformer
 from qg_plugin.search.batching import in_workers
@@ -125,6 +126,13 @@ def test_a_beam_wider_than_the_vocabulary_is_filled_with_distinct_questions():
         assert len({tuple(one.ids) for one in found}) == 100
 
 
+def lstm(**options):
+    torch.manual_seed(0)
+    return ACNN(
+        LSTMConfig(embed_dim=64, **options), load_network("copy").vocabulary, vector_width=0
+    )
+
+
 def paper_sized(heads):
     """Untrained, with the bundled model's words."""
     torch.manual_seed(0)
@@ -138,6 +146,8 @@ def paper_sized(heads):
         (lambda: load_network("copy"), 1),
         (lambda: load_network("copy"), 5),
         (lambda: paper_sized(2), 2),
+        (lambda: lstm(hidden_size=300, **POINTING), 1),
+        (lambda: lstm(hidden_size=300), 3),
     ],
 )
 def test_int8_scores_do_not_depend_on_the_batch_or_the_threads(make, beam):
@@ -155,7 +165,7 @@ def test_int8_scores_do_not_depend_on_the_batch_or_the_threads(make, beam):
 
 
 def test_a_model_whose_digits_depend_on_the_batch_stays_in_fp32():
-    for network in (paper_sized(heads=1), random_network("acnn")[0]):
+    for network in (paper_sized(heads=1), random_network("du-para")[0]):
         assert not Searcher(network, SearchSettings()).engine.int8
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .onnx_format import Node, Setting, places_of, write_model
+from .onnx_format import Node, Setting, outputs_of, write_model
 
 # From 1.29 on, ONNX Runtime reports to its makers unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -61,9 +61,9 @@ class Graph:
     ) -> Callable[[Sequence[np.ndarray]], dict[str, np.ndarray]]:
         """`outputs` maps names to element types. Several threads may call the result at once."""
         used = set(outputs)
-        for name in reversed(self.nodes):
-            if name in used or places_of(name) in used:
-                used.update([name, *self.nodes[name].inputs])
+        for name, node in reversed(self.nodes.items()):
+            if used.intersection(outputs_of(name, node.operator)):
+                used.update([name, *node.inputs])
 
         def needed(named: dict[str, Any]) -> dict[str, Any]:
             return {name: part for name, part in named.items() if name in used}

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .onnx_format import outputs_of
 from .recording import Recording, only
 
 END = 2**62
@@ -41,7 +42,8 @@ def permute(r: Recording, x: Any, *order: int) -> str:
 def matmul(r: Recording, left: Tensor, right: Tensor) -> str:
     name, order = _untransposed(r, right, rank := right.dim())
     if list(order) == [*range(rank - 2), rank - 1, rank - 2]:
-        return r("com.microsoft.FusedMatMul", left, name, transB=1)
+        # This way round, where a long sum is split does not depend on the padded length.
+        return permute(r, r("com.microsoft.FusedMatMul", name, left, transB=1), *order)
     return r("MatMul", left, right)
 
 
@@ -109,11 +111,23 @@ def _lstm_cell(
     return [r("Mul", r("Sigmoid", let_out), r("Tanh", cell)), cell]
 
 
+def _lstm(r: Recording, x: Tensor, starts: Any, weights: list[Tensor], *how: Any) -> list[str]:
+    only(how == (True, 1, 0.0, False, True, True), "one bidirectional LSTM layer, batch first")
+    # ONNX has the output gate second, not last.
+    reordered = [torch.cat([weight.chunk(4)[n] for n in (0, 3, 1, 2)]) for weight in weights]
+    of_input, of_state, *biases = (torch.stack(reordered[n::4]) for n in range(4))
+    arguments = permute(r, x, 1, 0, 2), of_input, of_state, torch.cat(biases, dim=1), "", *starts
+    node = r("LSTM", *arguments, direction="bidirectional", hidden_size=of_state.size(2))
+    outputs, hidden, cells = outputs_of(node, "LSTM")
+    return [r("Reshape", permute(r, outputs, 2, 0, 1, 3), r.sizes(0, 0, -1)), hidden, cells]
+
+
 LAYERS: dict[str, Callable[..., Any]] = {
     "linear": _linear,
     "layer_norm": _layer_norm,
     "embedding": _embedding,
     "scaled_dot_product_attention": _attention,
     "conv2d": _depthwise_convolution,
+    "lstm": _lstm,
     "lstm_cell": _lstm_cell,
 }

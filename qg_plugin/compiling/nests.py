@@ -6,15 +6,17 @@ from typing import Any
 from numpy import ndarray
 from torch import Tensor
 
+_LEAVES, _SEQUENCES = (ndarray, Tensor), (list, tuple)
+
 
 def map_leaves(change: Callable[[Any], Any], nest: Any) -> Any:
     """The same nest, with each tensor and array changed. Anything else is kept as it is."""
-    if isinstance(nest, ndarray | Tensor):
+    if isinstance(nest, _LEAVES):
         return change(nest)
+    if isinstance(nest, _SEQUENCES):
+        return getattr(nest, "_make", type(nest))([map_leaves(change, part) for part in nest])
     if isinstance(nest, dict):
         return {name: map_leaves(change, part) for name, part in nest.items()}
-    if isinstance(nest, list | tuple):
-        return getattr(nest, "_make", type(nest))([map_leaves(change, part) for part in nest])
     if isinstance(nest, slice):
         return slice(*map_leaves(change, (nest.start, nest.stop, nest.step)))
     return nest

@@ -12,6 +12,7 @@ import numpy as np
 ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9}
 _IR_VERSION = 8
 _OPERATOR_SETS = {"": 18, "com.microsoft": 1}
+_OUTPUTS = {"TopK": 2, "LSTM": 3}
 
 Setting = int | float | str | Sequence[int]
 
@@ -22,9 +23,9 @@ class Node(NamedTuple):
     settings: tuple[tuple[str, Setting], ...]
 
 
-def places_of(top_k: str) -> str:
-    """The name of TopK's second output. Every other node has one, named as the node is."""
-    return f"{top_k}.places"
+def outputs_of(name: str, operator: str) -> list[str]:
+    """The first is named as its node is."""
+    return [name, *(f"{name}.{place}" for place in range(1, _OUTPUTS.get(operator, 1)))]
 
 
 def write_model(
@@ -82,5 +83,5 @@ def _setting(name: str, value: Setting) -> bytes:
 def _node(name: str, node: Node) -> bytes:
     domain, _, operator = node.operator.rpartition(".")
     inputs, settings = [(1, n) for n in node.inputs], [(5, _setting(*s)) for s in node.settings]
-    outputs = [(2, name), *[(2, places_of(name))] * (operator == "TopK")]
+    outputs = [(2, output) for output in outputs_of(name, operator)]
     return _message(*inputs, *outputs, (3, name), (4, operator), *settings, (7, domain))

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from .layers import END, LAYERS, matmul, permute
-from .onnx_format import ELEMENT_TYPES, places_of
+from .onnx_format import ELEMENT_TYPES, outputs_of
 from .recording import Recording, element, only
 
 
@@ -33,7 +33,7 @@ def _divide(whole: bool, r: Recording, left: Any, right: Any) -> str:
     return _binary("Div", r, left, right)
 
 
-def _reduce(operator: str, r: Recording, x: Tensor, dim: int, keepdim: bool = False) -> str:
+def _reduce(operator: str, r: Recording, x: Any, dim: int, keepdim: bool = False) -> str:
     return r(operator, x, r.sizes(dim), keepdims=int(keepdim))
 
 
@@ -110,8 +110,16 @@ def _eye(r: Recording, size: Tensor, dtype: torch.dtype, device: object) -> str:
     return r("Cast", ones, to=ELEMENT_TYPES[element(dtype)])
 
 
+def _arange(r: Recording, size: Tensor, device: object) -> str:
+    return r("Range", np.int64(0), r("Squeeze", size), np.int64(1))
+
+
+def _sum(r: Recording, x: Tensor, dim: int, keepdim: bool = False) -> str:
+    return _reduce("ReduceSum", r, r.cast(x, x.sum().dtype), dim, keepdim)
+
+
 def _topk(r: Recording, x: Tensor, count: int) -> list[str]:
-    return [values := r("TopK", x, r.sizes(count)), places_of(values)]
+    return outputs_of(r("TopK", x, r.sizes(count)), "TopK")
 
 
 def _scatter(r: Recording, x: Tensor, dim: int, index: Tensor, source: Tensor, how: str) -> str:
@@ -150,7 +158,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "float": lambda r, x: r.cast(x, torch.float32),
     "long": lambda r, x: r.cast(x, torch.int64),
     # Along a dimension
-    "sum": partial(_reduce, "ReduceSum"),
+    "sum": _sum,
     "amax": partial(_reduce, "ReduceMax"),
     "argmax": lambda r, x, dim: r("ArgMax", x, axis=dim, keepdims=0),
     "logsumexp": _logsumexp,
@@ -170,6 +178,8 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "expand_as": lambda r, x, like: r("Expand", x, r("Shape", like)),
     "pad": _pad,
     "cat": lambda r, parts, dim: r("Concat", *parts, axis=dim),
+    "tril": lambda r, x, diagonal: r("Trilu", x, np.int64(diagonal), upper=0),
+    "arange": _arange,
     "unbind": lambda r, x, dim: [r("Gather", x, np.int64(n), axis=dim) for n in range(x.size(dim))],
     "split": lambda r, x, size, dim: [
         _slice(r, x, dim, start, start + size) for start in range(0, x.size(dim), size)

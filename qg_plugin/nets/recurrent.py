@@ -52,7 +52,7 @@ def run_gated(layer: nn.LSTM, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, 
     weights = _weights(layer)
     gates = weights[0].new_tensor([-_SHUT, _SHUT, 0, -_SHUT]).repeat_interleave(layer.hidden_size)
     weights[::4] = [torch.cat([weight, gates[:, None]], dim=1) for weight in weights[::4]]
-    zeros = inputs.new_zeros(2, len(inputs), layer.hidden_size)
+    zeros = inputs.new_zeros(2, inputs.size(0), layer.hidden_size)
     outputs, _, cells = torch.lstm(
         inputs, (zeros, zeros), weights, True, 1, 0.0, layer.training, True, True
     )
@@ -72,14 +72,14 @@ class BiLSTM(nn.Module):
     ) -> tuple[Tensor, list[State]]:
         """[B, S, width], and each layer's final state with its two directions joined."""
         run = run_gated if inputs.device.type == "cpu" else run_packed
-        rows = torch.arange(len(inputs), device=inputs.device)
         finals: list[State] = []
         for layer in self.layers:
             assert isinstance(layer, nn.LSTM)
             inputs, cells = run(layer, drop(inputs) if finals else inputs, lengths)
             half = layer.hidden_size
-            hidden = torch.cat([inputs[rows, lengths - 1, :half], inputs[:, 0, half:]], dim=1)
-            finals.append((hidden, torch.cat(cells.unbind(), dim=1)))
+            last = inputs.take_along_dim((lengths - 1)[:, None, None], dim=1)
+            hidden = torch.cat([last[:, 0, :half], inputs[:, 0, half:]], dim=1)
+            finals.append((hidden, torch.cat(cells.unbind(dim=0), dim=1)))
         return inputs, finals
 
 

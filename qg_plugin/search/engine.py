@@ -16,7 +16,6 @@ from ..nets.batch import PADDING_STEP
 from ..nets.config import TransformerConfig
 from ..nets.network import Memory, Network
 from ..nets.past import Past
-from ..nets.transformer import CopyTransformer
 from ..text.encoding import FEATURES
 from ..text.vocabulary import EOS, UNK
 from .beam import Candidates, Scores, Take
@@ -53,14 +52,18 @@ def _step_in_torch(network: Network, beam: int, *arguments: Any) -> tuple[Past, 
     return past, _as_arrays(found)
 
 
+def _has_traceable_encoder(network: Network) -> bool:
+    """Du-para's sorts its tokens, and a contextual encoder is not part of the network."""
+    return network.contextual is None and not getattr(network.config, "paragraph_hidden_size", 0)
+
+
 def _ignores_its_batch(network: Network) -> bool:
-    """To the last digit, once compiled. PyTorch's LSTMs and the contextual encoders do not."""
+    """To the last digit, once compiled. What PyTorch runs does not."""
     config = network.config
-    return (
-        isinstance(config, TransformerConfig)
-        and network.contextual is None
-        and config.embed_dim // config.attention_heads <= WIDEST_STEADY_HEAD
+    head = (
+        config.embed_dim // config.attention_heads if isinstance(config, TransformerConfig) else 0
     )
+    return _has_traceable_encoder(network) and head <= WIDEST_STEADY_HEAD
 
 
 class NetworkStepper:
@@ -108,7 +111,7 @@ class Engine:
         written = map_leaves(torch.as_tensor, (prefixes, scores, self.rules.after(prefixes)))
         step = partial(_step, network, self.settings.beam)
         self._step = compile_function(step, *fixed, past, *written, int8=self.int8)
-        if isinstance(network, CopyTransformer) and not network.contextual:
+        if _has_traceable_encoder(network):
             encode = compile_function(network.encode, sources, int8=self.int8)
             self._encode = lambda sources, _: map_leaves(torch.from_numpy, encode(sources.numpy()))
 
