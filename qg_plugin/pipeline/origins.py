@@ -27,7 +27,7 @@ def trace(network: Network, sources: Sequence[Source], drafts: Sequence[Draft]) 
     """A word counts as copied if the pointer gave it most of its probability."""
     vocabulary = network.vocabulary
     traced: list[list[Word]] = [[] for _ in sources]
-    for batch in batches(sources, network.default_beam, network.device):
+    for batch in batches(sources, network, network.default_beam):
         targets = pad_ids([drafts[index].ids or [PAD] for index in batch]).to(network.device)
         memory = network.encode_sources([sources[index] for index in batch])
         shares = network.decode(shift_right(targets)[:, None], memory).copied_shares(targets)

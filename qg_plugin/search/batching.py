@@ -7,13 +7,14 @@ from typing import TypeVar
 
 import torch
 
+from ..nets.network import Network
 from ..text.encoding import Source
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# The most beams and source tokens in a batch. A CPU's stays near its cache; a GPU's must be large.
-_CPU_LIMITS, _GPU_LIMITS = (320, 4096), (8192, 65_536)
+# The most beams, source tokens and scores of words in a batch. A CPU's should stay in its cache.
+_CPU_LIMITS, _GPU_LIMITS = (320, 4096, 3_000_000), (8192, 65_536, 64_000_000)
 # A smaller batch is mostly Python, which threads cannot share.
 _FEWEST_ROWS_TO_SPLIT = 20
 _MOST_WORKERS = 8
@@ -25,19 +26,20 @@ def worker_count(device: torch.device) -> int:
 
 def batches(
     sources: Sequence[Source],
-    rows_each: int,
-    device: torch.device,
+    network: Network,
+    beam: int,
     workers: int = 1,
     most: int | None = None,
 ) -> Iterator[list[int]]:
     """The indices of the sources that have words, longest first, so that like lengths meet."""
     waiting = [index for index, source in enumerate(sources) if source.tokens]
     waiting.sort(key=lambda index: len(sources[index].features))
-    rows, tokens = _CPU_LIMITS if device.type == "cpu" else _GPU_LIMITS
-    share = max(ceil(len(waiting) / workers), _FEWEST_ROWS_TO_SPLIT // rows_each)
+    rows, tokens, scores = _CPU_LIMITS if network.device.type == "cpu" else _GPU_LIMITS
+    rows = min(rows, scores // network.vocabulary.output_size)
+    share = max(ceil(len(waiting) / workers), _FEWEST_ROWS_TO_SPLIT // beam)
     while waiting:
         longest = len(sources[waiting[-1]].features)
-        size = max(1, min(share, most or share, rows // rows_each, tokens // longest))
+        size = max(1, min(share, most or share, rows // beam, tokens // longest))
         yield waiting[-size:]
         del waiting[-size:]
 

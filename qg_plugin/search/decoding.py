@@ -58,7 +58,7 @@ class Searcher:
         found: dict[Source, list[Hypothesis]] = {}
         waiting = [
             [distinct[index] for index in batch]
-            for batch in batches(distinct, self.settings.beam, network.device, workers, batch_size)
+            for batch in batches(distinct, network, self.settings.beam, workers, batch_size)
         ]
         # A contextual encoder runs on this thread, and its vectors are too large to keep many.
         at_once = workers if network.contextual else len(waiting)

@@ -19,6 +19,7 @@ from .beam import Candidates
 from .rules import Changes
 
 _TINY = torch.finfo(torch.float32).tiny
+_LEAST_SHARE = 1e-30
 
 
 class Shortlist(NamedTuple):
@@ -122,9 +123,10 @@ class Shortlist(NamedTuple):
             return zeros.index_copy(0, rows, of_chosen).reshape(batch, beams, count)
 
         sources = rows // beams
+        # As shares of the second level's whole, so that its many words need not be scaled.
+        whole = chosen(probs[..., RARE : RARE + 1]).clamp_min(_LEAST_SHARE)
+        copied = chosen(probs[..., rare.start :] * self.is_rare) / whole
         mixed = prediction.output.level_probs(1, chosen(prediction.states))
-        mixed = mixed * chosen(probs[..., RARE : RARE + 1])
-        copied = chosen(probs[..., rare.start :] * self.is_rare)
         mixed = mixed.scatter_add(1, self.rare_places.index_select(0, sources), copied)
         changed = chosen(changes.words)
         factors = torch.where(_among(changed, rare), chosen(changes.amounts.exp()), 1.0)
@@ -132,7 +134,7 @@ class Shortlist(NamedTuple):
         if self.allowed_rare is not None:
             mixed = mixed * self.allowed_rare.index_select(0, sources)
         best, places = mixed.topk(count)
-        return put_back(best), put_back(places + rare.start)
+        return put_back(best * whole), put_back(places + rare.start)
 
 
 def _among(words: Tensor, level: slice) -> Tensor:

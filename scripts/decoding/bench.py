@@ -77,7 +77,10 @@ def _sections(args: argparse.Namespace, folder: Path) -> Iterator[str]:
         "Memory and the share of the product rate are those of the first column."
     )
 
-    turns = {s: 1 if args.most else 4 if s == HEADLINE or s.batch == 1 else 1 for s in _SETTINGS}
+    turns = {
+        s: 1 if args.most else 6 if s[:2] == HEADLINE[:2] else 3 if s.batch == 1 else 1
+        for s in _SETTINGS
+    }
     if "transformer" in args.parts:
         results = contest(_transformers(folder), texts, turns, peaks)
         picture = args.output.with_suffix(".png")
@@ -99,8 +102,9 @@ def _sections(args: argparse.Namespace, folder: Path) -> Iterator[str]:
     if rows := [row for part in timed if part in args.parts for row in timed[part]]:
         yield f"## Interfaces, with `copy`\n\n{table(['', 'Ours', 'Against', 'Ratio'], rows)}"
     if "exactness" in args.parts:
-        checks = exactness(args.du, "copy", args.most)
-        yield f"## Exactness, with `copy` on Du's dev set\n\n{table(['', ''], checks)}"
+        for model in ("copy", *args.lstm[:1]):
+            checks = table(["", ""], exactness(args.du, str(model), args.most))
+            yield f"## Exactness of `{Path(model).stem}` on Du's dev set\n\n{checks}"
 
 
 def main() -> None:
@@ -108,7 +112,12 @@ def main() -> None:
     parser.add_argument("du", type=Path, help="the folder that preprocess/du_split.py wrote")
     parser.add_argument("-o", "--output", type=Path, default=Path("decoding.md"))
     parser.add_argument(
-        "--lstm", type=Path, nargs="+", default=[], metavar="MODEL", help="ACNN checkpoints to time"
+        "--lstm",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="MODEL",
+        help="ACNNs to time; the first's exactness is checked too",
     )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--most", type=int, metavar="N", help="a trial, on about N texts a part")

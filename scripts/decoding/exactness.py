@@ -33,7 +33,7 @@ def exactness(du: Path, model: str, most: int | None) -> list[tuple[str, str]]:
         return f"{sum(same):,} of {len(same):,} ({sum(same) / len(same):.2%})"
 
     stock, agree = stock_search(network, settings), []
-    for indices in batches(sources, settings.beam, network.device):
+    for indices in batches(sources, network, settings.beam):
         batch = [sources[index] for index in indices]
         agree += [ids[:-1] == exact[s].ids for s, ids in zip(batch, stock(batch), strict=True)]
     rows.append(("fp32 questions that are stock beam search's", count(agree)))
