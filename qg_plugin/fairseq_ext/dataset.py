@@ -134,7 +134,28 @@ class Pairs:
             yield self.lexicon.tokens(sentence), self.references(number)
 
 
-class QuestionDataset(FairseqDataset):
+class RowDataset(FairseqDataset):
+    """Its items are row numbers, from which the collater makes a batch."""
+
+    sizes: Indices
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, row: int) -> int:
+        return int(row)
+
+    def num_tokens(self, row: int) -> int:
+        return int(self.sizes[row])
+
+    size = num_tokens
+
+    def filter_indices_by_size(self, rows: Indices, _limits: object) -> tuple[Indices, list[int]]:
+        """Long rows are cut, so none is skipped."""
+        return rows, []
+
+
+class QuestionDataset(RowDataset):
     def __init__(self, pairs: Pairs, vocabulary: Vocabulary) -> None:
         self.pairs = pairs
         self.epoch = 1
@@ -165,24 +186,6 @@ class QuestionDataset(FairseqDataset):
                 limit,
                 cut[:20],
             )
-
-    def __len__(self) -> int:
-        return len(self.targets)
-
-    def __getitem__(self, row: int) -> int:
-        return int(row)
-
-    def num_tokens(self, row: int) -> int:
-        return int(self.sizes[row])
-
-    size = num_tokens
-
-    def num_tokens_vec(self, rows: Indices) -> Indices:
-        return self.sizes[rows]
-
-    def filter_indices_by_size(self, rows: Indices, _limits: object) -> tuple[Indices, list[int]]:
-        """Long rows were cut, so none is skipped."""
-        return rows, []
 
     @property
     def can_reuse_epoch_itr_across_epochs(self) -> bool:
@@ -247,27 +250,16 @@ class QuestionDataset(FairseqDataset):
         }
 
 
-class RawDataset(FairseqDataset):
+class RawDataset(RowDataset):
     """The lines that fairseq-interactive has just read, as lexicon ids."""
 
     can_reuse_epoch_itr_across_epochs = False
 
     def __init__(self, lines: Sequence[Sequence[int]]) -> None:
-        self.lines = lines
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    def __getitem__(self, row: int) -> int:
-        return int(row)
-
-    def num_tokens(self, row: int) -> int:
-        return len(self.lines[row])
-
-    size = num_tokens
+        self.lines, self.sizes = lines, np.array(list(map(len, lines)))
 
     def ordered_indices(self) -> Indices:
-        return np.argsort(list(map(len, self.lines)), kind="stable")
+        return np.argsort(self.sizes, kind="stable")
 
     def collater(self, rows: Sequence[int]) -> dict[str, Any]:
         return collate_sources(rows, [self.lines[row] for row in rows])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from fairseq.data import FairseqDataset, data_utils
+from fairseq.data import data_utils
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -16,7 +16,7 @@ from ..pretrained.spelling import MAX_OUTPUT_PIECES, Speller
 from ..text import prompts
 from ..text.tokens import join_line
 from ..text.vocabulary import EOS
-from .dataset import Indices, collate_sources, read_rows
+from .dataset import Indices, RowDataset, collate_sources, read_rows
 from .lexicon import Lexicon
 from .model import NO_LABEL
 
@@ -60,25 +60,10 @@ def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
     }
 
 
-class PromptDataset(FairseqDataset):
+class PromptDataset(RowDataset):
     def __init__(self, examples: Sequence[Example], speller: Speller) -> None:
         self.examples, self.speller = examples, speller
         self.sizes = np.array([len(one.prompt) // _CHARACTERS_PER_PIECE for one in examples])
-
-    def __len__(self) -> int:
-        return len(self.examples)
-
-    def __getitem__(self, row: int) -> int:
-        return int(row)
-
-    def num_tokens(self, row: int) -> int:
-        return int(self.sizes[row])
-
-    size = num_tokens
-
-    def filter_indices_by_size(self, rows: Indices, _limits: object) -> tuple[Indices, list[int]]:
-        """Long rows are cut, so none is skipped."""
-        return rows, []
 
     def ordered_indices(self) -> Indices:
         shuffled = np.random.permutation(len(self))
