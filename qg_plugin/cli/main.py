@@ -36,9 +36,7 @@ def _add_model(parser: ArgumentParser, default: str | None = "copy") -> None:
     parser.add_argument(
         "--beam", type=_positive, metavar="K", help="beam width (default: the model's own)"
     )
-    parser.add_argument(
-        "--device", help="cpu, cuda or cuda:N (default: a GPU, if any, for a copying model)"
-    )
+    parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
     parser.add_argument(
         "--no-int8", action="store_true", help="use fp32 weights on a CPU; slower, and exact"
     )

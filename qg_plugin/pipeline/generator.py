@@ -23,14 +23,13 @@ logger = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 
-def _checking_asker(stored: Stored, beam: int | None, device: str | None, int8: bool) -> Asker:
+def _checking_asker(stored: Stored, beam: int | None, device: str, int8: bool) -> Asker:
     from ..pretrained.reader import Reader
     from ..pretrained.settings import BEAM
     from ..pretrained.writer import Writer
     from .checking_asker import CheckingAsker
 
-    # CTranslate2 needs CUDA libraries of its own, which a machine with a GPU may lack.
-    place, settings = choose_device(device or "cpu"), SearchSettings(BEAM if beam is None else beam)
+    place, settings = choose_device(device), SearchSettings(BEAM if beam is None else beam)
     return CheckingAsker(Writer(stored, settings.beam, place, int8), Reader(place, int8))
 
 
@@ -46,7 +45,7 @@ class QuestionGenerator:
         model: str | Path = "copy",
         *,
         beam: int | None = None,
-        device: str | None = None,
+        device: str = "cpu",
         int8: bool = True,
     ) -> "QuestionGenerator":
         """`model` is "copy", a folder from `qg export`, or a fairseq checkpoint."""

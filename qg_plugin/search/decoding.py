@@ -41,7 +41,7 @@ class Searcher:
         cls,
         model: str | Path | Stored,
         beam: int | None = None,
-        device: str | None = None,
+        device: str = "cpu",
         int8: bool = True,
     ) -> "Searcher":
         network = load_network(model).to(choose_device(device))
