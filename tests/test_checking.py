@@ -91,9 +91,11 @@ def test_a_pair_in_other_words_is_a_repeat():
         ("In what year was Marie Curie born?", "1867"),
         ("when was Marie Curie born?", "in November"),
         ("When did Canada become a dominion?", "1867"),
+        ("What does chlorophyll reflect?", "green light"),
+        ("What kind of light does chlorophyll reflect?", "green"),
     ]
     distinct = Distinct()
-    assert [distinct.admit(*pair) for pair in pairs] == [True, False, False, True]
+    assert [distinct.admit(*pair) for pair in pairs] == [True, False, False, True, True, False]
 
 
 def test_the_score_is_the_f1_to_expect_of_the_reader():

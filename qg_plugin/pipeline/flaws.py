@@ -1,9 +1,11 @@
 """What makes a question not worth asking, even if its answer is right."""
 
 import re
+from collections import defaultdict
+from itertools import chain
 
 from ..pretrained.spelling import is_spelled
-from ..text.answers import answer_words
+from ..text.answers import overlap_f1
 from ..text.keys import fold, is_function_word
 
 _WORD = re.compile(r"[^\W_]+")
@@ -18,7 +20,7 @@ _ABOUT_THE_TEXT = re.compile(
 _STOCK_WORDS = frozenset(
     "year years type kind called happen happened thing things term example like long".split()
 )
-# Questions with one answer are the same if they have this share of their content in common.
+# Two pairs are the same if their questions have this share in common, and their answers too.
 _SIMILAR = 0.5
 
 
@@ -67,16 +69,21 @@ class Distinct:
 
     def __init__(self) -> None:
         self._questions: set[str] = set()
-        self._by_answer: dict[frozenset[str], list[set[str]]] = {}
+        self._by_answer_word: dict[str, list[tuple[str, set[str]]]] = defaultdict(list)
 
     def admit(self, question: str, answer: str | None) -> bool:
         if question.casefold() in self._questions:
             return False
         if answer:
             about = _content(question)
-            others = self._by_answer.setdefault(frozenset(answer_words(answer)), [])
-            if any(len(about & other) >= _SIMILAR * len(about | other) for other in others):
+            lists = [self._by_answer_word[word] for word in _content(answer) or [answer]]
+            if any(
+                len(about & other) >= _SIMILAR * len(about | other)
+                and overlap_f1(answer, other_answer) >= _SIMILAR
+                for other_answer, other in chain(*lists)
+            ):
                 return False
-            others.append(about)
+            for listed in lists:
+                listed.append((answer, about))
         self._questions.add(question.casefold())
         return True
