@@ -18,3 +18,8 @@ def require(module: str, purpose: str, extra: str) -> None:
     """For the libraries that only one feature needs."""
     if find_spec(module) is None:
         raise QGError(f'{purpose} needs {module}: in a clone, run pip install ".[{extra}]"')
+
+
+def first_line(error: Exception) -> str:
+    """Of a library's message, to quote in one of ours."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -78,20 +78,20 @@ class TunedGenerator:
 
     def __init__(self, model: QuestionModel, args: Any, penalty: float, int8: bool) -> None:
         """`args` may be sparse, as for fairseq's own generator."""
-
-        def given(name: str, default: Any) -> Any:
-            return getattr(args, name, default)
-
         settings = SearchSettings(
             beam=args.beam,
-            length_penalty=0 if given("unnormalized", False) else given("lenpen", 1),
+            length_penalty=0
+            if getattr(args, "unnormalized", False)
+            else getattr(args, "lenpen", 1),
             question_mark_penalty=penalty,
-            no_repeat_ngram=given("no_repeat_ngram_size", SearchSettings.no_repeat_ngram),
-            min_length=given("min_len", SearchSettings.min_length),
-            max_length=min(given("max_len_b", SearchSettings.max_length), MAX_QUESTION_TOKENS),
+            no_repeat_ngram=getattr(args, "no_repeat_ngram_size", SearchSettings.no_repeat_ngram),
+            min_length=getattr(args, "min_len", SearchSettings.min_length),
+            max_length=min(
+                getattr(args, "max_len_b", SearchSettings.max_length), MAX_QUESTION_TOKENS
+            ),
             int8=int8,
         )
-        self.searcher, self.nbest = Searcher(model.network, settings), given("nbest", 1)
+        self.searcher, self.nbest = Searcher(model.network, settings), getattr(args, "nbest", 1)
 
     def generate(self, _models: object, sample: dict[str, Any]) -> list[list[dict[str, Any]]]:
         found = self.searcher.search(sample["net_input"]["sources"][0])

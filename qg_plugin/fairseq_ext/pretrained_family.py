@@ -1,6 +1,7 @@
 """The task's work for an adapter on a pretrained model, which `transformers` runs."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,8 +54,7 @@ class PretrainedFamily:
         return [(found[0]["text"], [reference]) for found, reference in pairs]
 
     def generator(self, _models: object, args: Any) -> Generation:
-        def given(name: str, default: Any) -> Any:
-            return getattr(args, name, default)
+        given = partial(getattr, args)
 
         def typed(name: str, default: Any) -> Any:
             return given(name, default) if getattr(self.cfg, f"{name}_given") else default

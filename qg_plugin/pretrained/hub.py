@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import QGError
+from ..errors import QGError, first_line
 from ..nets.contextual.hugging_face import own_config
 
 # Neither pickles nor code.
@@ -52,7 +52,9 @@ class Pretrained(NamedTuple):
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         except Exception as error:  # A wrong folder can fail anywhere in there, with any exception.
-            raise QGError(f"{self.name}: not a model for {auto_class}: {_cause(error)}") from None
+            raise QGError(
+                f"{self.name}: not a model for {auto_class}: {first_line(error)}"
+            ) from None
         if not tokenizer.is_fast:
             raise QGError(f"{self.name}: its tokeniser has no form for the tokenizers library")
         return model.eval(), tokenizer
@@ -77,9 +79,5 @@ def _fetched(name: str, revision: str | None) -> Path:
     except Exception as error:  # The client has many, for the network, the disk and the name.
         raise QGError(
             f"{name} is not a folder, and fetching it from the Hugging Face hub failed "
-            f"({_cause(error)}); --model copy needs no download"
+            f"({first_line(error)}); --model copy needs no download"
         ) from None
-
-
-def _cause(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -34,10 +34,10 @@ def _one_line(text: str) -> str:
 def asked_span(passage: Passage, answer: Span | None) -> Span:
     """The sentence, widened to hold the answer, and cut around it if it is too long."""
     first, last = answer or (passage.start, passage.start)
-    start = max(min(passage.start, first), first - MAX_SENTENCE // 2 if answer else 0)
-    if max(passage.end, last) - min(passage.start, first) <= MAX_SENTENCE:
-        start = min(passage.start, first)
-    return start, min(max(passage.end, last), start + MAX_SENTENCE)
+    start, end = min(passage.start, first), max(passage.end, last)
+    if end - start > MAX_SENTENCE:
+        start = max(start, first - MAX_SENTENCE // 2)
+    return start, min(end, start + MAX_SENTENCE)
 
 
 def seen_span(passage: Passage, answer: Span | None) -> Span:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from ...errors import QGError
+from ...errors import QGError, first_line
 
 # As many as ELMo has. They are spread evenly, and the last is the top one.
 _LAYERS = 3
@@ -39,9 +39,8 @@ class HuggingFaceEncoder(nn.Module):
                 name, trust_remote_code=False, add_prefix_space=True
             )
         except Exception as error:  # A wrong folder can fail anywhere in there, with any exception.
-            cause = str(error).strip().partition("\n")[0]
             raise QGError(
-                f"{name}: neither ELMo's folder nor a Hugging Face model: {cause}"
+                f"{name}: neither ELMo's folder nor a Hugging Face model: {first_line(error)}"
             ) from None
         if not self.tokenizer.is_fast:
             raise QGError(f"{name}: its tokeniser cannot tell which word a piece came from")
