@@ -14,6 +14,8 @@ from ..formats.prepared import paragraph_from_symbols
 from ..nets.batch import pad_ids
 from ..pretrained.spelling import MAX_OUTPUT_PIECES, Speller
 from ..text import prompts
+from ..text.reading import Passage
+from ..text.sentences import Span
 from ..text.tokens import join_line
 from ..text.vocabulary import EOS
 from .dataset import Indices, RowDataset, collate_sources, read_rows
@@ -22,6 +24,8 @@ from .model import NO_LABEL
 
 # Batches are sized before their prompts are tokenised.
 _CHARACTERS_PER_PIECE = 4
+# These are among the most useful questions, and only one in twenty of SQuAD's.
+_REPEATS = {"why": 4, "how": 2}
 
 
 class Example(NamedTuple):
@@ -35,21 +39,44 @@ class Example(NamedTuple):
 def read_examples(
     folder: Path, split: str, lexicon: Lexicon, all_jobs: bool, withhold_answers: bool
 ) -> Iterator[Example]:
-    """One for each line or, with `all_jobs`, one for each job that the line can teach."""
-    for ids, (start, end), question_ids in read_rows(folder, split, lexicon):
+    """One for each line or, with `all_jobs`, some for each job that the line can teach."""
+    for row, (ids, (start, end), question_ids) in enumerate(read_rows(folder, split, lexicon)):
         paragraph = paragraph_from_symbols(map(lexicon.symbols.__getitem__, ids[:-1]))
         passage, answer = paragraph.passage(), paragraph.answer
         question = join_line(lexicon.tokens(question_ids))
-        printed = [*ids[start + 1 : end], EOS], question_ids
-        given = None if withhold_answers and not all_jobs else answer
-        yield Example(prompts.question_prompt(passage, given), question, *printed)
-        if all_jobs and answer:
-            yield Example(prompts.question_prompt(passage, None), question, *printed)
-            text, kind = passage.paragraph[slice(*answer)], prompts.question_kind(question)
-            if passage.start <= answer[0] and answer[1] <= prompts.asked_span(passage, None)[1]:
-                yield Example(
-                    prompts.answer_prompt(passage), prompts.answer_target(kind, text), *printed
-                )
+        if all_jobs:
+            lessons = list(_lessons(passage, answer, question, row % 2 == 0))
+        else:
+            lessons = [
+                (prompts.question_prompt(passage, None if withhold_answers else answer), question)
+            ]
+        for prompt, target in lessons:
+            yield Example(prompt, target, [*ids[start + 1 : end], EOS], question_ids)
+
+
+def _lessons(
+    passage: Passage, answer: Span | None, question: str, alone: bool
+) -> Iterator[tuple[str, str]]:
+    """Prompts and targets. One of the two questions is about the sentence alone, as users give
+    single sentences too, and it takes a third of the time."""
+    yield (
+        (_lone_prompt if answer and not alone else prompts.question_prompt)(passage, None),
+        question,
+    )
+    if not answer:
+        return
+    kind = prompts.question_kind(question)
+    lessons = [((_lone_prompt if alone else prompts.question_prompt)(passage, answer), question)]
+    if passage.start <= answer[0] and answer[1] <= prompts.asked_span(passage, None)[1]:
+        target = prompts.answer_target(kind, passage.paragraph[slice(*answer)])
+        lessons.append((prompts.answer_prompt(passage), target))
+    yield from lessons * _REPEATS.get(kind, 1)
+
+
+def _lone_prompt(passage: Passage, answer: Span | None) -> str:
+    start, end = prompts.asked_span(passage, answer)
+    sentence = Passage(passage.paragraph[start:end], 0, end - start)
+    return prompts.question_prompt(sentence, answer and (answer[0] - start, answer[1] - start))
 
 
 def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
