@@ -16,16 +16,29 @@ dependencies:
   - pip
   - pip:
       - charset-normalizer>=3.4
+      - fastapi>=0.118
+      - genanki>=0.13
+      - lxml>=5
+      - mammoth>=1.11
+      - markdown-it-py>=3
       - onnxruntime>=1.20
       - peft>=0.17
+      - py3langid>=0.3
+      - pypdfium2>=5
       - python-calamine>=0.3
+      - python-pptx>=1
       - rouge-score>=0.1.2
       - safetensors>=0.4
       - transformers==5.*
+      - uvicorn
+      - anki
       - build==1.*
       - ctranslate2==4.*
       - hypothesis==6.*
       - mypy==2.5.*
       - openpyxl==3.*
+      - playwright==1.*
+      - pygiftparserrgmf
       - pytest==9.*
+      - pytest-xdist==3.*
       - ruff==0.17.*

@@ -15,13 +15,24 @@ setup(
     license="MIT",
     python_requires=">=3.10",
     packages=find_packages(include=["qg_plugin", "qg_plugin.*"]),
-    package_data={"qg_plugin": ["py.typed", "models/*/*"]},
+    package_data={
+        "qg_plugin": ["py.typed", "models/*/*", "formats/outputs/*.html", "server/page/*"]
+    },
     install_requires=[
         "charset-normalizer>=3.4",
         "click",  # spaCy imports it without declaring it.
         "ctranslate2>=4.6,<5",
+        "fastapi>=0.118",  # From there on, a dependency lasts until a streamed reply ends.
+        "genanki>=0.13",
+        "jinja2",
+        "lxml>=5",
+        "mammoth>=1.11",  # Before 1.11, a document could have it read other files.
+        "markdown-it-py>=3",
         "numpy",
         "onnxruntime>=1.20",
+        "py3langid>=0.3",
+        "pypdfium2>=5",
+        "python-pptx>=1",
         "rouge-score>=0.1.2",
         "sacrebleu>=2.4",
         "safetensors>=0.4",
@@ -30,6 +41,7 @@ setup(
         "torch>=2.6",  # Before 2.6, weights_only=True could still run code.
         "tqdm",
         "transformers>=4.56",
+        "uvicorn",
     ],
     extras_require={
         "contextual": ["h5py"],

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from .errors import QGError
 
 if TYPE_CHECKING:
+    from .formats.outputs import write_questions
     from .formats.records import Question
     from .pipeline.generator import QuestionGenerator
 
 __version__ = "0.1.0"
-__all__ = ["QGError", "Question", "QuestionGenerator"]
+__all__ = ["QGError", "Question", "QuestionGenerator", "write_questions"]
 
 
 def __getattr__(name: str) -> Any:
@@ -23,6 +24,10 @@ def __getattr__(name: str) -> Any:
         from .formats.records import Question
 
         return Question
+    if name == "write_questions":
+        from .formats.outputs import write_questions
+
+        return write_questions
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -7,11 +7,15 @@ class QGError(Exception):
     """Its message is one line that names the cause. Commands print it without a traceback."""
 
 
+def cause(error: QGError | OSError) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
 def describe(error: QGError | OSError) -> str:
     """The line that a command prints before it exits."""
-    if isinstance(error, OSError) and error.filename:
-        return f"qg: error: {error.filename}: {error.strerror}"
-    return f"qg: error: {error}"
+    return f"qg: error: {cause(error)}"
 
 
 def require(module: str, purpose: str, extra: str) -> None:

@@ -11,10 +11,12 @@ import torch
 
 from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.cli.reporting import run_reported
+from qg_plugin.formats.documents import from_chunk
 from qg_plugin.formats.pairs import read_pairs
 from qg_plugin.formats.records import Record
 from qg_plugin.pipeline.askers import Request
 from qg_plugin.pipeline.checking_asker import Candidate, CheckingAsker
+from qg_plugin.pipeline.job import Wish
 from qg_plugin.pretrained.hub import Pretrained
 from qg_plugin.pretrained.reader import Reader
 from qg_plugin.text.answers import overlap_f1
@@ -63,7 +65,7 @@ def main() -> None:
 
     asker, start = NotingAsker(loaded), perf_counter()
     documents = (Record(f"passage {n}", text) for n, text in enumerate(contexts, 1))
-    kept = list(QuestionGenerator(asker).ask_documents(documents))
+    kept = list(QuestionGenerator(asker).ask_all(map(from_chunk, documents), Wish()))
     seconds = perf_counter() - start
     groups = {
         "Checked": [(one.question, one.context, one.answer or "") for one in kept],

@@ -15,6 +15,7 @@ import qg_plugin
 from qg_plugin.nets.acnn import ACNN
 from qg_plugin.nets.config import LSTMConfig, TransformerConfig
 from qg_plugin.nets.transformer import CopyTransformer
+from qg_plugin.pipeline.askers import Item
 from qg_plugin.text.encoding import encode_source
 from qg_plugin.text.reading import in_window
 from qg_plugin.text.tokens import tokenize
@@ -30,6 +31,32 @@ TEMPLATES = [
     ("The river near {b} was mapped by {a}.", "Who mapped the river near {b}?"),
     ("In {n}, {a} sold a ship to {b}.", "What did {a} sell to {b} in {n}?"),
 ]
+
+
+class Parrot:
+    """A model that asks for the last word of each sentence, but for those that say "dull"."""
+
+    at_once, breadth = 32, 1
+    takes_answers = finds_answers = True
+    why_few = "no more passed"
+
+    def __init__(self, before_batch=lambda: None):
+        self.batches, self.before_batch = [], before_batch
+
+    def worth_asking(self, requests):
+        self.before_batch()
+        self.batches.append([request.passage.sentence for request in requests])
+        return [self._items(*request.passage) for request in requests]
+
+    def _items(self, text, start, end):
+        answer = re.compile(r"(\w+)\W*$").search(text, start, end)
+        question = f"{text[start : answer.start()]}what?"
+        item = Item(question, 0.9, (0, len(text)), answer.span(1), 0.9)
+        return [] if "dull" in question else [item]
+
+
+def facts(count, seed=0):
+    return [pair["context"] for pair in toy_pairs(count, seed)]
 
 
 def tiny(arch):

@@ -15,10 +15,11 @@ from hypothesis import strategies as st
 from qg_plugin.evaluation import du
 from qg_plugin.evaluation.copying import copying, vocabulary_saving
 from qg_plugin.evaluation.significance import paired_difference, resample
+from qg_plugin.formats.documents import from_text
 from qg_plugin.formats.picture import FILLS
-from qg_plugin.formats.records import Origin, Word
+from qg_plugin.formats.records import Origin, Record, Word
 from qg_plugin.pipeline.origins import trace
-from qg_plugin.pipeline.passages import askable_passages
+from qg_plugin.pipeline.passages import statements
 from qg_plugin.search.decoding import Draft
 from qg_plugin.text.encoding import encode_question, encode_source
 from qg_plugin.text.reading import in_window, read_sources, window
@@ -38,7 +39,7 @@ def test_a_window_holds_its_sentence_and_starts_as_early_as_it_can(start, length
 def test_a_documents_sentence_is_read_with_its_own_paragraph():
     config = VocabularyConfig(pos=False, placeholders=False, paragraph_tokens=12)
     text = "Rain fell on the hills.\n\nThe old mill burned down. Nobody rebuilt the mill again."
-    seen = [passage.seen_by(config) for passage in askable_passages(text)]
+    seen = [one.passage.seen_by(config) for one in statements(from_text(Record("", text)))]
     sources, _ = read_sources(build_vocabulary(config, []), seen)
     assert [join_line(token for token in tokens if token.aside) for tokens in sources] == [
         "",

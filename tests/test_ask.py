@@ -4,7 +4,6 @@ import json
 import os
 import pickle
 import shutil
-from dataclasses import asdict
 
 import pytest
 import torch
@@ -13,10 +12,10 @@ from helpers import ROOT, run, start, write_jsonl
 from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.evaluation.report import score
 from qg_plugin.formats.files import read_lines
-from qg_plugin.pipeline.passages import askable_passages
 
 BUNDLED = ROOT / "qg_plugin/models/copy"
 EXAMPLE = ROOT / "examples/lighthouse.txt"
+ASK = ("ask", "--model", "copy")
 FACT = "Marie Curie was born in Warsaw in 1867."
 OTHER_FACT = "The Zorblax Bridge was opened in 1932."
 
@@ -30,18 +29,11 @@ def records(output):
     return [json.loads(line) for line in output.splitlines()]
 
 
-def test_the_readme_shows_what_its_first_command_prints(qg):
-    questions = qg("ask", EXAMPLE).out.splitlines()
-    shown = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
-    assert len(questions) == 6
-    # In int8, another kind of CPU may settle a near tie the other way.
-    assert sum(question in shown for question in questions) >= 5
-
-
 def test_the_command_and_the_api_give_the_same_records(qg, generator):
     text = EXAMPLE.read_text(encoding="utf-8")
-    printed = records(qg("ask", EXAMPLE, "-n", 3, "--format", "jsonl").out)
-    assert printed == [asdict(one) | {"source": str(EXAMPLE)} for one in generator.ask(text, n=3)]
+    printed = records(qg(*ASK, EXAMPLE, "-n", 3, "--format", "jsonl").out)
+    assert printed == [one.as_json() for one in generator.ask_files(EXAMPLE, n=3)]
+    assert [r["question"] for r in printed] == [one.question for one in generator.ask(text, n=3)]
     assert [record["id"] for record in printed] == [1, 2, 3]
     assert {(r["answer"], r["answer_start"], r["score"]) for r in printed} == {(None, None, None)}
     places = [text.index(record["context"]) for record in printed]
@@ -49,7 +41,7 @@ def test_the_command_and_the_api_give_the_same_records(qg, generator):
 
 
 def test_standard_input_works_without_fairseq_or_a_tagger(tmp_path):
-    result = run("python -X importtime -m qg_plugin ask", tmp_path, stdin=OTHER_FACT)
+    result = run("python -X importtime -m qg_plugin ask --model copy", tmp_path, stdin=OTHER_FACT)
     assert result.stdout == "When was the Zorblax Bridge opened?\n"
     assert {"fairseq", "en_core_web_sm"}.isdisjoint(result.stderr.split())
 
@@ -57,12 +49,12 @@ def test_standard_input_works_without_fairseq_or_a_tagger(tmp_path):
 def test_each_line_gets_exactly_one_record(qg, tmp_path):
     lines = [FACT, "", "One\u2028line\x0cwith\rodd </s> breaks.", " \t", "word " * 50_000, FACT]
     (tmp_path / "a.txt").write_bytes("\r\n".join(lines).encode())
-    output, messages = qg("ask", "a.txt", "--lines", "--format", "jsonl")
+    output, messages = qg(*ASK, "a.txt", "--lines", "--format", "jsonl")
     assert [record["context"] for record in records(output)] == lines
     questions = [record["question"] for record in records(output)]
     assert list(map(bool, questions)) == [True, False, True, False, True, True]
     assert "a.txt, line 5: cut to 256 tokens" in messages
-    assert qg("ask", "a.txt", "--lines").out.splitlines() == questions
+    assert qg(*ASK, "a.txt", "--lines").out.splitlines() == questions
 
 
 def test_jsonl_records_keep_their_ids_and_their_answer_picks_the_sentence(qg, tmp_path, generator):
@@ -73,12 +65,12 @@ def test_jsonl_records_keep_their_ids_and_their_answer_picks_the_sentence(qg, tm
         {"context": ""},
     ]
     write_jsonl(tmp_path / "a.jsonl", rows)
-    qg("ask", "a.jsonl", "-o", "out/q.jsonl")
+    qg(*ASK, "a.jsonl", "-o", "out/q.jsonl")
     written = records((tmp_path / "out/q.jsonl").read_text(encoding="utf-8"))
     assert [(r["id"], r["context"]) for r in written] == [("x", both), (0, FACT), (3, "")]
     expected = generator.ask_each([OTHER_FACT, FACT, ""])
     assert [record["question"] for record in written] == [one.question for one in expected]
-    as_documents = records(qg("ask", "a.jsonl", "-n", 2, "--format", "jsonl").out)
+    as_documents = records(qg(*ASK, "a.jsonl", "-n", 2, "--format", "jsonl").out)
     assert [record["id"] for record in as_documents] == ["x", "x", 0]
 
 
@@ -86,7 +78,7 @@ def test_a_folder_is_its_documents_and_shortfalls_are_reported(qg, tmp_path):
     (tmp_path / "notes").mkdir()
     for name, text in {"a.txt": FACT, "b.md": "# Only A Title", "c.TXT": OTHER_FACT}.items():
         (tmp_path / "notes" / name).write_text(text, encoding="utf-16")
-    output, messages = qg("ask", "notes", "-n", 2, "--format", "jsonl")
+    output, messages = qg(*ASK, "notes", "-n", 2, "--format", "jsonl")
     assert [(r["id"], r["source"]) for r in records(output)] == [
         (1, "notes/a.txt"),
         (2, "notes/c.TXT"),
@@ -95,19 +87,45 @@ def test_a_folder_is_its_documents_and_shortfalls_are_reported(qg, tmp_path):
     assert "b.md: nothing to ask" in messages
 
 
-def test_only_statements_are_asked_about():
-    text = (
-        "How Plants Make Their Food\n"
-        "Plants turn light into sugar in their leaves, and store it in\n"
-        "their roots. Why does this matter to farmers? See below.\n\n## Some facts about leaves\n"
-        "- leaves hold green chlorophyll\n2. Kew is in London\n\n"
-        "12 34 56 78\n"
-    )
-    assert [passage.sentence for passage in askable_passages(text)] == [
-        "Plants turn light into sugar in their leaves, and store it in\ntheir roots.",
-        "leaves hold green chlorophyll",
-        "Kew is in London",
-    ]
+def test_a_bad_file_in_a_folder_is_reported_and_the_rest_are_done(qg, tmp_path, capsys):
+    (tmp_path / "notes").mkdir()
+    files = {"a.docx": "junk", "b.txt": FACT, "c.odt": "", "d.png": "", "~$e.docx": ""}
+    for name, text in files.items():
+        (tmp_path / "notes" / name).write_text(text)
+    with pytest.raises(SystemExit, match="2 of 3 files could not be read"):
+        qg(*ASK, "notes", "-o", "q.jsonl")
+    assert [r["source"] for r in records((tmp_path / "q.jsonl").read_text())] == ["notes/b.txt"]
+    messages = capsys.readouterr().err
+    assert "a.docx: damaged, or not a .docx" in messages
+    assert "c.odt: .odt files cannot be read; save it as .docx" in messages
+
+
+def test_with_n_each_record_is_a_document_that_stays_whole(qg, tmp_path):
+    chunk = f"Two lives\n\n{FACT}\n\n{OTHER_FACT} "
+    (tmp_path / "a.csv").write_text(f'ID;Context\nx;"{chunk}"\n')
+    squad = {"data": [{"title": "T", "paragraphs": [{"context": chunk}]}]}
+    (tmp_path / "b.json").write_text(json.dumps(squad))
+    found = records(qg(*ASK, "a.csv", "b.json", "-n", 2, "--format", "jsonl").out)
+    expected = [("x", "a.csv"), ("x", "a.csv"), (3, "b.json, T"), (4, "b.json, T")]
+    assert [(r["id"], r["source"]) for r in found] == expected
+    assert {r["context"] for r in found} == {chunk}
+    assert len(qg(*ASK, "a.csv").out.splitlines()) == 1
+
+
+def test_what_cannot_be_done_is_refused_first(qg_error, tmp_path):
+    (tmp_path / "a.txt").write_text(FACT)
+    (tmp_path / "set").mkdir()
+    write_jsonl(tmp_path / "set/corpus.jsonl", [{"context": FACT}])
+    for arguments, cause in {
+        "--kind choice": "need answers, which this model does not find",
+        "--pages 1-2": "only .pdf and .pptx files have pages",
+        "--pages 9-2": "pages are given as",
+        "--format anki": "name a path with -o",
+        "-o q.pdf": ".pdf files cannot be written",
+        "-o set": "it is a folder",
+        "-o set --format beir": "files that qg did not write",
+    }.items():
+        assert cause in qg_error(*ASK, "a.txt", *arguments.split())
 
 
 def test_bad_input_gets_one_line_and_no_output(qg_error, tmp_path):
@@ -115,14 +133,14 @@ def test_bad_input_gets_one_line_and_no_output(qg_error, tmp_path):
     (tmp_path / "noise.txt").write_bytes(bytes(range(256)) * 20)
     (tmp_path / "a.pdf").write_text("%PDF-1.4")
     (tmp_path / "a.jsonl").write_text('{"context": "Fine."}\n{"text": "No."}\n')
-    assert "gone.txt: No such file" in qg_error("ask", "a.txt", "gone.txt", "-o", "q.txt")
-    assert "noise.txt: not a text file" in qg_error("ask", "noise.txt")
-    assert "only plain text" in qg_error("ask", "a.pdf")
-    assert 'line 2: no "context" field' in qg_error("ask", "a.jsonl", "-o", "q.txt")
-    assert "would replace an input" in qg_error("ask", "a.txt", "-o", "./a.txt")
+    assert "gone.txt: No such file" in qg_error(*ASK, "a.txt", "gone.txt", "-o", "q.txt")
+    assert "noise.txt: not a text file" in qg_error(*ASK, "noise.txt")
+    assert "a.pdf: damaged, or not a .pdf file" in qg_error(*ASK, "a.pdf")
+    assert 'line 2: no "context" field' in qg_error(*ASK, "a.jsonl", "-o", "q.txt")
+    assert "would replace an input" in qg_error(*ASK, "a.txt", "-o", "./a.txt")
     assert "no such checkpoint" in qg_error("ask", "a.txt", "--model", "cpoy")
-    assert "beam must be" in qg_error("ask", "a.txt", "--beam", 10**6)
-    assert "no device 'cuda:99'" in qg_error("ask", "a.txt", "--device", "cuda:99")
+    assert "beam must be" in qg_error(*ASK, "a.txt", "--beam", 10**6)
+    assert "no device 'cuda:99'" in qg_error(*ASK, "a.txt", "--device", "cuda:99")
 
 
 def test_redirected_input_is_not_replaced_either(tmp_path):

@@ -161,7 +161,7 @@ def test_a_document_keeps_only_the_pairs_that_pass(generator, caplog):
         ("1867", 0.95, TEXT),
         ("women could not study there", 0.8, TEXT),
     ]
-    assert [one.answer for one in generator.ask(TEXT, n=1)] == ["1867"]
+    assert [one.answer for one in generator.ask(TEXT, n=1)] == ["women could not study there"]
     assert len(generator.ask(TEXT, n=9)) == 3
     assert "only 3 of 9 questions; no more passed" in caplog.text
     assert generator.ask("The bridge over the river was painted red.") == []

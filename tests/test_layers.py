@@ -17,7 +17,8 @@ MAY_IMPORT = {
         *"text formats compiling nets search pretrained evaluation torch fairseq".split()
     },
     "pipeline": {"text", "formats", "nets", "search", "pretrained", "evaluation", "torch"},
-    "cli": {"formats", "nets", "search", "evaluation", "pipeline"},
+    "server": {"formats", "pipeline"},
+    "cli": {"formats", "nets", "search", "evaluation", "pipeline", "server"},
 }
 
 

@@ -1,13 +1,15 @@
 """What each `qg` subcommand does with its arguments."""
 
 from argparse import Namespace
-from itertools import count, groupby
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import QGError
 
 if TYPE_CHECKING:
+    from ..formats.records import Question
+    from ..pipeline.generator import QuestionGenerator
     from ..search.decoding import Searcher
 
 _MOST_EXPLAINED = 200
@@ -19,46 +21,49 @@ def _load_searcher(args: Namespace) -> "Searcher":
     return Searcher.load(args.model, args.beam, args.device, int8=not args.no_int8)
 
 
+def _load_generator(args: Namespace) -> "QuestionGenerator":
+    from ..pipeline.generator import QuestionGenerator
+
+    return QuestionGenerator.load(
+        args.model, beam=args.beam, device=args.device, int8=not args.no_int8
+    )
+
+
 def ask(args: Namespace) -> None:
     from tqdm import tqdm
 
-    from ..formats.files import refuse_overwrite, text_output
-    from ..formats.inputs import expand, is_jsonl, read_input
-    from ..formats.jsonl import format_jsonl
+    from ..formats.documents.pages import Pages
+    from ..formats.files import refuse_overwrite
+    from ..formats.inputs import Inputs, Reading
+    from ..formats.outputs import choose_format, write_questions, written_paths
+    from ..pipeline.job import Wish
 
-    # Everything is read first, so that a bad file is reported at once and nothing is half done.
-    paths = list(expand(args.inputs))
-    refuse_overwrite([args.output] if args.output else [], paths)
-    inputs = [(path, read_input(path, args.lines)) for path in paths]
-    as_jsonl = args.format == "jsonl" if args.format else args.output and is_jsonl(args.output)
-
-    from ..pipeline.generator import QuestionGenerator
-
-    generator = QuestionGenerator.load(
-        args.model, beam=args.beam, device=args.device, int8=not args.no_int8
-    )
-    numbers = count(1)
-
-    def one_question_each(read: tuple[Path, object]) -> bool:
-        return args.lines or (is_jsonl(read[0]) and not args.n)
-
-    with (
-        text_output(args.output) as output,
-        tqdm(unit=" sentences", delay=3, leave=False, disable=None) as progress,
-    ):
+    # All that can be refused is refused before the model loads.
+    name = choose_format(args.output, args.format)
+    inputs = Inputs(args.inputs, Reading(args.lines, bool(args.n), Pages.parse(args.pages)))
+    refuse_overwrite(written_paths(args.output, name), inputs.paths)
+    if name == "text" and inputs.are_all_records and not args.format:
+        name = "questions"  # So that the output lines up with the input.
+    generator = _load_generator(args)
+    with tqdm(unit=" sentences", delay=3, leave=False, disable=None) as progress:
         generator.on_progress = progress.update
-        # Neighbouring files of one kind are asked together, so that small ones fill a batch.
-        for one_each, group in groupby(inputs, one_question_each):
-            records = [record for _, in_file in group for record in in_file]
-            questions = (
-                generator.ask_records(records, numbers)
-                if one_each
-                else generator.ask_documents(records, args.n, numbers)
-            )
-            for question in questions:
-                if output.isatty():
+
+        def questions() -> Iterator["Question"]:
+            for question in generator.ask_all(inputs, Wish(args.n, args.kind, args.seed)):
+                if not args.output:
                     progress.clear()
-                print(format_jsonl(question) if as_jsonl else question.question, file=output)
+                yield question
+
+        write_questions(questions(), args.output, name)
+    if inputs.failures:
+        raise QGError(f"{inputs.failures} of {len(inputs.paths)} files could not be read")
+
+
+def serve(args: Namespace) -> None:
+    from ..server.running import listen, run
+
+    with listen(args.port) as listener:
+        run(_load_generator(args), listener)
 
 
 def prepare(args: Namespace) -> None:

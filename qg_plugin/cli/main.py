@@ -31,7 +31,10 @@ def _add(group: Any, name: str, summary: str, run: object) -> ArgumentParser:
 
 
 def _add_model(parser: ArgumentParser, default: str | None = "copy") -> None:
-    kinds = f"copy{' (the default)' if default else ''}, an exported folder or a checkpoint"
+    bundled = "t5, copy" if default == "t5" else "copy"
+    kinds = f"{bundled}, an exported folder or a checkpoint" + f" (default: {default})" * bool(
+        default
+    )
     parser.add_argument("--model", default=default, help=kinds)
     parser.add_argument(
         "--beam", type=_positive, metavar="K", help="beam width (default: the model's own)"
@@ -53,18 +56,43 @@ def _add_ask(group: Any) -> None:
         nargs="*",
         type=Path,
         metavar="FILE",
-        help="plain text, .jsonl or a folder (default: standard input)",
+        help="text, Markdown, HTML, PDF, docx, pptx, EPUB, CSV, JSONL, SQuAD JSON, or a folder of "
+        "them (default: standard input)",
     )
-    _add_model(ask)
+    _add_model(ask, "t5")
     amount = ask.add_mutually_exclusive_group()
     amount.add_argument(
         "-n", type=_positive, help="questions per document (default: all worth asking)"
     )
     amount.add_argument("--lines", action="store_true", help="exactly one question for each line")
     ask.add_argument(
-        "--format", choices=("text", "jsonl"), help="default: jsonl if -o ends so, else text"
+        "--kind",
+        choices=("short", "choice", "cloze"),
+        default="short",
+        help="short answer (the default), multiple choice or fill in the blank",
+    )
+    ask.add_argument("--pages", metavar="A-B", help="of a PDF or slide deck, such as 3-9 or 1-4,8")
+    ask.add_argument("--seed", type=int, default=0, help="another gives another quiz (default: 0)")
+    ask.add_argument(
+        "--format",
+        choices="text questions jsonl csv squad beir anki gift html".split(),
+        help="default: by -o's ending, else text",
     )
     ask.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError(f"expected a port from 0 to 65535, not {text!r}")
+    return int(text)
+
+
+def _add_serve(group: Any) -> None:
+    serve = _add(group, "serve", "open a page and an HTTP API on this machine", commands.serve)
+    _add_model(serve, "t5")
+    serve.add_argument(
+        "--port", type=_port, default=8000, help="0 for any free one (default: 8000)"
+    )
 
 
 def _add_prepare(group: Any) -> None:
@@ -172,6 +200,7 @@ def _parser() -> ArgumentParser:
     group = parser.add_subparsers(required=True, metavar="COMMAND")
     for add in (
         _add_ask,
+        _add_serve,
         _add_prepare,
         _add_score,
         _add_export,

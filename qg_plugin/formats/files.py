@@ -23,25 +23,36 @@ STDIN = Path("-")
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
-def display_name(path: Path) -> str:
+def display_name(path: Path | str) -> str:
     return "<stdin>" if path == STDIN else str(path)
 
 
-def read_text(path: Path) -> str:
-    data = sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
+def read_bytes(path: Path) -> bytes:
+    return sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
+
+
+def decode(data: bytes, name: str) -> str:
     matches = from_bytes(data, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
-        raise QGError(f"{display_name(path)}: not a text file in UTF-8, UTF-16 or Windows-1252")
+        raise QGError(f"{name}: not a text file in UTF-8, UTF-16 or Windows-1252")
     if match.encoding == "cp1252":  # Damaged UTF-8 ends here too.
-        logger.warning("%s: not valid UTF-8, so it was read as Windows-1252", display_name(path))
+        logger.warning("%s: not valid UTF-8, so it was read as Windows-1252", name)
     return str(match)
 
 
-def read_lines(path: Path) -> list[str]:
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), display_name(path))
+
+
+def split_lines(text: str) -> list[str]:
     """Only LF and CRLF end a line, unlike in `str.splitlines`."""
-    *ended, rest = read_text(path).split("\n")
+    *ended, rest = text.split("\n")
     return [line.removesuffix("\r") for line in ended] + ([rest] if rest else [])
+
+
+def read_lines(path: Path) -> list[str]:
+    return split_lines(read_text(path))
 
 
 def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -51,17 +62,35 @@ def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise QGError(f"{output}: writing it would replace an input")
 
 
-@contextmanager
-def staged(folder: Path) -> Iterator[Path]:
-    """A scratch folder whose files move into `folder` only if the block ends without an error."""
+def _scratch_near(folder: Path) -> TemporaryDirectory[str]:
+    """On the same file system, so that moving out of it is one step."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise QGError(f"{nearest}: not a folder")
-    with TemporaryDirectory(prefix=".qg-", dir=nearest) as scratch:
+    return TemporaryDirectory(prefix=".qg-", dir=nearest)
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """A scratch folder whose files move into `folder` only if the block ends without an error."""
+    with _scratch_near(folder) as scratch:
         yield Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         for path in Path(scratch).iterdir():
             path.replace(folder / path.name)
+
+
+@contextmanager
+def staged_folder(folder: Path) -> Iterator[Path]:
+    """A scratch folder that takes the place of `folder` if the block ends without an error."""
+    folder = folder.resolve()
+    with _scratch_near(folder.parent) as scratch:
+        (new := Path(scratch, "new")).mkdir()
+        yield new
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        if folder.exists():
+            folder.rename(Path(scratch, "old"))
+        new.rename(folder)
 
 
 @contextmanager

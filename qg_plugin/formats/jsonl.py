@@ -1,15 +1,15 @@
-"""JSON Lines: records in, questions out."""
+"""JSON Lines."""
 
 import json
 from pathlib import Path
 from typing import Any
 
 from ..errors import QGError
-from .files import display_name, read_lines
-from .records import Question, Record
+from .files import display_name, split_lines
+from .records import Record
 
 
-def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+def parse_json(text: str, path: Path | str, first_line: int = 1) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -19,17 +19,17 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         raise QGError(f"{display_name(path)}: JSON nested too deeply, or a huge number") from None
 
 
-def read_jsonl(path: Path, required: tuple[str, ...]) -> list[Record]:
+def parse_jsonl(text: str, name: str, required: tuple[str, ...]) -> list[Record]:
     return [
-        Record.from_fields(f"{path}, line {number}", parse_json(line, path, number), required)
-        for number, line in enumerate(read_lines(path), 1)
+        Record.from_fields(f"{name}, line {number}", parse_json(line, name, number), required)
+        for number, line in enumerate(split_lines(text), 1)
         if line.strip()
     ]
 
 
-def format_jsonl(question: Question) -> str:
-    line = json.dumps(vars(question), ensure_ascii=False)
+def json_line(value: object) -> str:
+    line = json.dumps(value, ensure_ascii=False)
     # JSON allows these raw, but many readers would take them for line ends.
     for separator in "\x85\u2028\u2029":
         line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line
+    return line + "\n"

@@ -3,16 +3,17 @@
 from pathlib import Path
 
 from ..errors import QGError
-from .jsonl import read_jsonl
+from .files import read_text
+from .jsonl import parse_jsonl
 from .records import Record
-from .squad import read_squad
-from .table import read_table
+from .squad import parse_squad
+from .table import parse_table
 
-_READERS = {".json": read_squad, ".jsonl": read_jsonl, ".csv": read_table, ".tsv": read_table}
+_READERS = {".json": parse_squad, ".jsonl": parse_jsonl, ".csv": parse_table, ".tsv": parse_table}
 
 
 def read_pairs(path: Path) -> list[Record]:
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise QGError(f"{path}: the name must end in one of {', '.join(_READERS)}")
-    return reader(path, ("context", "question"))
+    return reader(read_text(path), str(path), ("context", "question"))

@@ -12,6 +12,8 @@ from ..errors import QGError
 from ..text.sentences import Span, sentences_around
 from ..text.spans import locate
 
+BLANK = "_____"
+"""Stands for the answer in a fill-in-the-blank question."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -26,6 +28,16 @@ class Question:
     answer_start: int | None
     context: str
     score: float | None
+    choices: tuple[str, ...] | None = None
+    """For multiple choice; one of them is the answer."""
+
+    def as_json(self) -> dict[str, Any]:
+        fields = vars(self).copy()
+        return (
+            fields | {"choices": list(self.choices)}
+            if fields.pop("choices") and self.choices
+            else fields
+        )
 
 
 class Origin(Enum):

@@ -1,31 +1,52 @@
 """SQuAD's JSON, versions 1.1 and 2.0."""
 
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
 from ..errors import QGError
-from .files import read_text
 from .jsonl import parse_json
 from .records import Record
 
 
-def read_squad(path: Path, required: tuple[str, ...]) -> list[Record]:
-    """Also takes a plain list of records, which is what many tools mean by JSON."""
-    document = parse_json(read_text(path), path)
+@contextmanager
+def _layout(name: str) -> Iterator[None]:
     try:
-        rows = (
-            document
-            if isinstance(document, list)
-            else [
+        yield
+    except (AttributeError, KeyError, TypeError) as error:
+        cause = f"no {error} field" if isinstance(error, KeyError) else "a value of the wrong type"
+        raise QGError(f"{name}: not SQuAD's data > paragraphs > qas layout ({cause})") from None
+
+
+def listed_records(rows: list[Any], name: str, required: tuple[str, ...]) -> list[Record]:
+    return [
+        Record.from_fields(f"{name}, question {number}", row, required)
+        for number, row in enumerate(rows, 1)
+    ]
+
+
+def parse_squad(text: str, name: str, required: tuple[str, ...]) -> list[Record]:
+    """Also takes a plain list of records, which is what many tools mean by JSON."""
+    rows = parse_json(text, name)
+    if not isinstance(rows, list):
+        with _layout(name):
+            rows = [
                 {**question, "context": paragraph["context"]}
-                for article in document["data"]
+                for article in rows["data"]
                 for paragraph in article["paragraphs"]
                 for question in paragraph["qas"]
             ]
-        )
-    except (KeyError, TypeError) as error:
-        cause = f"no {error} field" if isinstance(error, KeyError) else "a value of the wrong type"
-        raise QGError(f"{path}: not SQuAD's data > paragraphs > qas layout ({cause})") from None
-    return [
-        Record.from_fields(f"{path}, question {number}", row, required)
-        for number, row in enumerate(rows, 1)
-    ]
+    return listed_records(rows, name, required)
+
+
+def squad_paragraphs(squad: Any, name: str) -> list[Record]:
+    """Without their questions. The source of each names its article."""
+    records = []
+    with _layout(name):
+        for article in squad["data"]:
+            source = f"{name}, {article['title']}" if article.get("title") else name
+            for number, paragraph in enumerate(article["paragraphs"], 1):
+                record = Record.from_text(f"{source}, paragraph {number}", paragraph["context"])
+                records.append(replace(record, source=source))
+    return records

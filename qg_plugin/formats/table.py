@@ -16,16 +16,16 @@ _HEADER_WITHIN_LINES = 50
 _LARGEST_CELL = 2**31 - 1
 
 
-def _find_header(path: Path, lines: list[str], required: tuple[str, ...]) -> tuple[int, str]:
+def _find_header(path: str, lines: list[str], required: tuple[str, ...]) -> tuple[int, str]:
     """The header's line and delimiter. Titles and blank rows may stand above it."""
     for index, line in enumerate(lines[:_HEADER_WITHIN_LINES]):
         for delimiter in _DELIMITERS:
             names = {cell.strip(' "\r\n\t\xa0').lower() for cell in line.split(delimiter)}
             if names.issuperset(required):
                 return index, delimiter
-    raise QGError(
-        f"{path}: no header row with the columns {', '.join(required[:-1])} and {required[-1]}"
-    )
+    *others, last = required
+    columns = f"the columns {', '.join(others)} and {last}" if others else f"a {last} column"
+    raise QGError(f"{path}: no header row with {columns}")
 
 
 def inert(text: str) -> str:
@@ -50,13 +50,17 @@ def _workbook_as_text(path: Path) -> str:
     return text.getvalue()
 
 
-def read_table(path: Path, required: tuple[str, ...]) -> list[Record]:
-    return [Record.from_fields(place, row, required) for place, row in read_rows(path, required)]
+def parse_table(text: str, name: str, required: tuple[str, ...]) -> list[Record]:
+    return [Record.from_fields(place, row, required) for place, row in _rows(text, name, required)]
 
 
 def read_rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row's place, and its cells under their columns' lower-cased names."""
     text = _workbook_as_text(path) if path.suffix.lower() in _WORKBOOKS else read_text(path)
+    return _rows(text, str(path), required)
+
+
+def _rows(text: str, path: str, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place, and its cells under their columns' lower-cased names."""
     lines = io.StringIO(text, newline="").readlines()
     skipped, delimiter = _find_header(path, lines, required)
     csv.field_size_limit(_LARGEST_CELL)

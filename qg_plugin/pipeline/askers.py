@@ -23,12 +23,16 @@ class Item(NamedTuple):
     context: Span
     answer: Span | None = None
     score: float | None = None
+    choices: tuple[str, ...] | None = None
 
 
 class Asker(Protocol):
     at_once: int
     """Enough requests to fill its batches; few enough to keep memory flat and show progress."""
+    breadth: int
+    """How many sentences it can afford to try for each question that is wanted."""
     takes_answers: bool
+    finds_answers: bool
     why_few: str
     """Why a document may have fewer questions than were asked for."""
 

@@ -15,7 +15,7 @@ from .flaws import flaw
 MIN_SCORE = 0.7
 _ANSWERS_A_SENTENCE = 3
 # In characters. The reader sees a longer paragraph only around the sentence.
-_WHOLE_PARAGRAPH = 1800
+_WHOLE_PARAGRAPH = 2600
 _NEARBY = 200
 # Left alone, the model picks names and dates. These show where it may find a reason or a means.
 _CUES = {
@@ -42,8 +42,8 @@ def _apart(proposals: Iterable[Proposal]) -> list[Proposal]:
 
 
 class CheckingAsker:
-    at_once = 64
-    takes_answers = True
+    at_once, breadth = 32, 1
+    takes_answers = finds_answers = True
     why_few = "no more passed the reader's check"
 
     def __init__(self, writer: Writer, reader: Reader) -> None:

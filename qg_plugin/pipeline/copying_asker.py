@@ -13,7 +13,8 @@ logger = logging.getLogger(__name__)
 
 
 class CopyingAsker:
-    at_once = 2048
+    at_once, breadth = 2048, 8
+    finds_answers = False
     why_few = "this model asks at most one per sentence"
 
     def __init__(self, searcher: Searcher) -> None:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from ..pretrained.spelling import is_spelled
 from ..text.answers import overlap_f1
-from ..text.keys import fold, is_function_word
+from ..text.keys import content_words, fold
 
 _WORD = re.compile(r"[^\W_]+")
 _PERSON = frozenset("he she him his her".split())
@@ -25,8 +25,7 @@ _SIMILAR = 0.5
 
 
 def _content(text: str) -> set[str]:
-    words = _WORD.findall(fold(text))
-    return {w for w in words if not is_function_word(w) and w not in _STOCK_WORDS and w != "s"}
+    return set(content_words(text)) - _STOCK_WORDS
 
 
 def gives_away(question: str, answer: str) -> bool:

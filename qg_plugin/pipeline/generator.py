@@ -1,29 +1,37 @@
-"""`QuestionGenerator`: the one path from text to questions, for `qg ask` and for Python."""
+"""`QuestionGenerator`: the one path from text to questions, for every interface."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, islice
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, groupby, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from ..errors import QGError
+from ..formats.documents import from_text
+from ..formats.documents.blocks import Document
+from ..formats.documents.pages import Pages
+from ..formats.inputs import Input, Inputs, Reading
 from ..formats.records import Question, Record
 from ..nets.storage import Stored, read_model
-from ..search.decoding import Searcher
 from ..search.devices import choose_device
 from ..search.settings import SearchSettings
+from ..text.language import is_english
 from ..text.reading import Passage
 from .askers import Asker, Item, Request
-from .copying_asker import CopyingAsker
-from .flaws import Distinct
-from .passages import askable_passages
+from .job import Job, Pick, Wish
+from .kinds import check_kind, shaped
 
 logger = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
 
+def _load_asker(stored: Stored, beam: int | None, device: str, int8: bool) -> Asker:
+    """Each kind of model has libraries that the other need not wait for."""
+    if not stored.is_adapter:
+        from ..search.decoding import Searcher
+        from .copying_asker import CopyingAsker
 
-def _checking_asker(stored: Stored, beam: int | None, device: str, int8: bool) -> Asker:
+        return CopyingAsker(Searcher.load(stored, beam, device, int8))
     from ..pretrained.reader import Reader
     from ..pretrained.settings import BEAM
     from ..pretrained.writer import Writer
@@ -37,28 +45,45 @@ class QuestionGenerator:
     def __init__(self, asker: Asker) -> None:
         self.asker = asker
         self.on_progress: Callable[[int], object] = lambda _: None
-        """Called now and then with the number of texts just finished."""
+        """Called now and then with the number of sentences just finished."""
 
     @classmethod
     def load(
         cls,
-        model: str | Path = "copy",
+        model: str | Path = "t5",
         *,
         beam: int | None = None,
         device: str = "cpu",
         int8: bool = True,
     ) -> "QuestionGenerator":
-        """`model` is "copy", a folder from `qg export`, or a fairseq checkpoint."""
-        stored = read_model(model)
-        if stored.is_adapter:
-            return cls(_checking_asker(stored, beam, device, int8))
-        return cls(CopyingAsker(Searcher.load(stored, beam, device, int8)))
+        """`model` is "t5", "copy", a folder from `qg export`, or a fairseq checkpoint."""
+        return cls(_load_asker(read_model(model), beam, device, int8))
 
-    def ask(self, text: str, n: int | None = None) -> list[Question]:
-        """Questions about a document, in its order: all that are worth asking, or the best `n`."""
+    def ask(
+        self, text: str, n: int | None = None, *, kind: str = "short", seed: int = 0
+    ) -> list[Question]:
+        """Questions about a document, in its order: all that are worth asking, or `n`."""
         if not isinstance(text, str):
-            raise TypeError(f"ask() takes one string, not {type(text).__name__}; see ask_each()")
-        return list(self.ask_documents([Record.from_text("the text", text)], n))
+            raise TypeError(
+                f"ask() takes one string, not {type(text).__name__}; see ask_each() and ask_files()"
+            )
+        return list(
+            self.ask_all([from_text(Record.from_text("the text", text))], Wish(n, kind, seed))
+        )
+
+    def ask_files(
+        self,
+        paths: str | Path | Iterable[str | Path],
+        n: int | None = None,
+        *,
+        kind: str = "short",
+        seed: int = 0,
+        pages: str | None = None,
+    ) -> list[Question]:
+        """As `qg ask` does. A bad file in a folder is logged as an error, and passed over."""
+        listed = [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
+        reading = Reading(records_are_documents=bool(n), pages=Pages.parse(pages))
+        return list(self.ask_all(Inputs(listed, reading) if listed else [], Wish(n, kind, seed)))
 
     def ask_each(
         self, contexts: Iterable[str], answers: Iterable[str] | None = None
@@ -72,98 +97,106 @@ class QuestionGenerator:
                 raise QGError(f"there are {len(fields)} contexts, but {len(answers)} answers")
             fields = [row | {"answer": answer} for row, answer in zip(fields, answers, strict=True)]
         records = (Record.from_fields(f"context {n}", row, ()) for n, row in enumerate(fields, 1))
-        return list(self.ask_records(records))
+        return list(self.ask_all(records, Wish()))
 
-    def ask_records(
-        self, records: Iterable[Record], numbers: Iterator[int] | None = None
+    def ask_all(self, inputs: Iterable[Input], wish: Wish) -> Iterator[Question]:
+        """Lazily and in order. Neighbouring inputs share batches."""
+        check_kind(self.asker, wish.kind)
+        numbers = count(1)
+        run: Iterator[Any]
+        for are_records, run in groupby(inputs, lambda one: isinstance(one, Record)):
+            yield from (self._ask_records if are_records else self._ask_documents)(
+                run, wish, numbers
+            )
+
+    def _ask_records(
+        self, records: Iterator[Any], wish: Wish, numbers: Iterator[int]
     ) -> Iterator[Question]:
         """One question per record, for its answer or about the sentence that holds that."""
-        numbers = numbers or count(1)
-        waiting = iter(records)
-        answers = 0
-        while chunk := list(islice(waiting, self.asker.at_once)):
+        if wish.kind != "short":
+            raise QGError(f"not every line or record can be made a {wish.kind} item; give -n")
+        answers, is_foreign = 0, False
+        while chunk := list(islice(records, self.asker.at_once)):
             for record in chunk:
                 answers += record.answer_span is not None
                 if mismatch := record.mismatch():
                     logger.warning("%s: %s", record.place, mismatch)
+            if not is_foreign and (
+                is_foreign := not is_english(" ".join(r.context[:200] for r in chunk[:50]))
+            ):
+                logger.warning(
+                    "%s: this is not English, so its questions will be poor", chunk[0].place
+                )
             asked = [
                 Request(r.place, Passage(r.context, *r.sentence_span()), r.answer_span)
                 for r in chunk
             ]
-            for record, item in zip(chunk, self._run(self.asker.one_each, asked), strict=True):
+            for record, item in zip(chunk, self.asker.one_each(asked), strict=True):
                 whole = item._replace(context=(0, len(record.context)))
-                yield _question(record, next(numbers), record.context, whole)
+                yield _question(record.id, next(numbers), record.source, record.context, whole)
+            self.on_progress(len(chunk))
         if answers and not self.asker.takes_answers:
             logger.warning("this model cannot ask for a given answer; it asked about its sentence")
 
-    def ask_documents(
-        self,
-        documents: Iterable[Record],
-        n: int | None = None,
-        numbers: Iterator[int] | None = None,
+    def _ask_documents(
+        self, documents: Iterator[Any], wish: Wish, numbers: Iterator[int]
     ) -> Iterator[Question]:
-        """`ask` for many documents. Short ones share batches."""
-        if n is not None and n < 1:
-            raise QGError(f"the number of questions must be at least 1, not {n}")
-        numbers = numbers or count(1)
-        for chunk in _passages_in_chunks(documents, self.asker.at_once):
-            asked = [Request(doc.place, passage) for doc, passages in chunk for passage in passages]
-            found = iter(self._run(self.asker.worth_asking, asked))
-            for document, passages in chunk:
-                chosen = _choose([(p.paragraph, item) for p in passages for item in next(found)], n)
-                if not chosen:
-                    cause = (
-                        "no question passed the checks" if passages else "no sentence states a fact"
-                    )
-                    logger.warning("%s: nothing to ask, as %s", document.place, cause)
-                elif n and len(chosen) < n:
-                    shortfall = f"only {len(chosen)} of {n} questions; {self.asker.why_few}"
-                    logger.warning("%s: %s", document.place, shortfall)
-                for paragraph, item in chosen:
-                    yield _question(document, next(numbers), paragraph, item)
+        jobs: deque[Job] = deque()
+        while True:
+            room = (
+                self.asker.at_once
+                - sum(max(1, len(job.wanted(self.asker.at_once))) for job in jobs) // 2
+            )
+            while room > 0 and (document := next(documents, None)):
+                jobs.append(self.start(document, wish))
+                room -= 1 + len(jobs[-1].wanted(room))
+            if not jobs:
+                return
+            self.advance(jobs, self.asker.at_once)
+            while jobs and jobs[0].is_done:
+                job = jobs.popleft()
+                for note in job.notes():
+                    logger.warning("%s: %s", job.document.place, note)
+                for pick in sorted(job.picks, key=lambda pick: pick.position):
+                    yield finished(job, pick, next(numbers))
 
-    def _run(
-        self, ask: Callable[[Sequence[Request]], list[Result]], requests: Sequence[Request]
-    ) -> list[Result]:
-        results = []
-        for start in range(0, len(requests), self.asker.at_once):
-            results += ask(requests[start : start + self.asker.at_once])
-            self.on_progress(len(results) - start)
-        return results
+    def start(self, document: Document, wish: Wish) -> Job:
+        check_kind(self.asker, wish.kind)
+        return Job(document, wish, self.asker)
 
-
-def _passages_in_chunks(
-    documents: Iterable[Record], at_once: int
-) -> Iterator[list[tuple[Record, list[Passage]]]]:
-    chunk, size = [], 0
-    for document in documents:
-        chunk.append((document, askable_passages(document.context)))
-        size += 1 + len(chunk[-1][1])
-        if size >= at_once:
-            yield chunk
-            chunk, size = [], 0
-    yield chunk
+    def advance(self, jobs: Iterable[Job], most_each: int) -> None:
+        """Runs one batch, which the first jobs fill first."""
+        waiting = ((job, index) for job in jobs for index in job.wanted(most_each))
+        if not (batch := list(islice(waiting, self.asker.at_once))):
+            return
+        found = self.asker.worth_asking(
+            [Request(job.document.place, job.statements[index].passage) for job, index in batch]
+        )
+        for (job, _), items in zip(batch, shaped(self.asker, batch, found), strict=True):
+            job.take(items)
+        self.on_progress(len(batch))
 
 
-def _choose(candidates: list[tuple[str, Item]], n: int | None) -> list[tuple[str, Item]]:
-    """The best distinct questions, each with its paragraph, in the document's order."""
-    distinct = Distinct()
-
-    def is_new(index: int) -> bool:
-        paragraph, item = candidates[index]
-        return distinct.admit(item.question, item.answer and paragraph[slice(*item.answer)])
-
-    ranked = sorted(range(len(candidates)), key=lambda index: -candidates[index][1].merit)
-    return [candidates[index] for index in sorted(islice(filter(is_new, ranked), n))]
+def finished(job: Job, pick: Pick, number: int) -> Question:
+    """`number` is its id, unless its document has one."""
+    document, statement, item = job.document, job.statements[pick.statement], pick.item
+    paragraph, first, _ = statement.passage
+    start, end = (0, len(paragraph)) if document.is_chunk else item.context
+    item = item._replace(context=(max(start, len(statement.lead)), end))
+    source = document.source and statement.source(document.source, (item.answer or (first,))[0])
+    return _question(document.id, number, source, paragraph, item)
 
 
-def _question(record: Record, number: int, paragraph: str, item: Item) -> Question:
+def _question(
+    given_id: str | int | None, number: int, source: str | None, paragraph: str, item: Item
+) -> Question:
     return Question(
-        id=number if record.id is None else record.id,
-        source=record.source,
+        id=number if given_id is None else given_id,
+        source=source,
         question=item.question,
         answer=item.answer and paragraph[slice(*item.answer)],
         answer_start=item.answer and item.answer[0] - item.context[0],
         context=paragraph[slice(*item.context)],
         score=item.score,
+        choices=item.choices,
     )

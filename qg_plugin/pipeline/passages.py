@@ -1,64 +1,121 @@
-"""Cuts a plain-text document into the sentences that are worth asking about."""
+"""Cuts a document into the sentences that are worth asking about."""
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby
+from typing import NamedTuple
 
+from ..formats.documents.blocks import Block, Document, ends_sentence, is_code, tidy
+from ..formats.documents.plain import body_spans, is_title_case
 from ..text.keys import fold, is_function_word
+from ..text.language import is_english, is_plainly_english
 from ..text.reading import Passage
-from ..text.sentences import Span, sentence_spans
+from ..text.sentences import sentence_spans
 
-_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-_ITEM_MARKER = re.compile(r"(?:[-*•–·>]|\d{1,2}[.)])[^\S\r\n]+")
-_HEADING_MARKER = re.compile(r"#{1,6}\s")
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
-_ENDS_AS_STATEMENT = re.compile(r"[.!…][\"'”’)\]]*(?:\[[^\[\]]*\])*$")
 _ENDS_AS_QUESTION = re.compile(r"\?[\"'”’)\]]*$")
-# Text is seldom wrapped narrower than this, so a shorter line was ended on purpose.
-_NARROWEST_WRAP = 50
-_LOWER_CASE_IN_TITLES = frozenset("a an and as at by for from in of on or the to with".split())
-_MIN_WORDS = 4
-_MIN_CONTENT_WORDS = 2
+# As in "Capital: Paris" and "Founded in 1759".
+_NOTE = re.compile(r": | [-–] |—| [a-z]+ ")
+_MIN_WORDS, _MIN_WORDS_IN_A_LIST, _MIN_CONTENT_WORDS = 4, 3, 2
+# The dots of a table of contents, and a publisher's small print.
+_NOT_PROSE = re.compile(r"(?i)(?:\. ?){6}|©|^copyright\b|\ball rights reserved\b|\bisbn\b")
+_LIST_HEADING = re.compile(
+    r"(?i)(?:appendix \w+\W+|[\d.]+\s+)?(?:references|bibliography|works cited|literature cited"
+    r"|sources|citations|further reading|see also|external links|(?:table of )?contents|index):?"
+)
+_CITATION = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|\bdoi\b|\bpp\. ")
+_SECTION_NUMBER = re.compile(r"(?i)^(?:(?:chapter|part|unit|section) \w+\W*|\d+(?:\.\d+)*\.?\s+)")
+# In characters. A shorter block is often about something that only its heading names.
+_SELF_CONTAINED = 160
+_LONGEST_HEADING = 80
+_ENOUGH_TO_TELL_LANGUAGE = 100
 
 
-def _blocks(text: str) -> Iterator[Span]:
-    """Runs of wrapped lines: a heading, a list item or a paragraph, without its marker."""
-    lines = list(_LINE.finditer(text))
-    if not lines:
-        return
-    start = lines[0].start()
-    for line, following in pairwise(lines):
-        first_word = following[0].split(maxsplit=1)[0]
-        width = max(_NARROWEST_WRAP, len(following[0]))
-        # Had the line been wrapped, the next word would not have fitted on it.
-        ended = len(line[0]) + len(first_word) + 10 < width and not first_word[0].islower()
-        marked = _ITEM_MARKER.match(following[0]) or _HEADING_MARKER.match(following[0])
-        if ended or marked or _HEADING_MARKER.match(line[0]):
-            yield start, line.end()
-            start = following.start()
-    yield start, lines[-1].end()
+class Statement(NamedTuple):
+    passage: Passage
+    """Its paragraph is the block's text, after a lead if it has one."""
+    block: Block
+    heading: str
+
+    @property
+    def lead(self) -> str:
+        """What a short block stands under. The models read it, but it is no part of a context."""
+        return self.passage.paragraph[: len(self.passage.paragraph) - len(self.block.text)]
+
+    def source(self, name: str, offset: int) -> str:
+        """`offset` is in the paragraph."""
+        page = self.block.page_at(offset - len(self.lead))
+        return ", ".join(filter(None, (name, page, self.heading)))
 
 
-def _states_something(sentence: str) -> bool:
-    if _HEADING_MARKER.match(sentence) or _ENDS_AS_QUESTION.search(sentence[-10:]):
+def _states_something(sentence: str, is_item: bool) -> bool:
+    if _ENDS_AS_QUESTION.search(sentence[-10:]) or _NOT_PROSE.search(sentence[:500]):
+        return False
+    if is_code(sentence):
         return False
     words = _WORD.findall(sentence)
     content = [word for word in words if not is_function_word(fold(word))]
-    spelled = [word for word in content if not word.isdigit()]
-    if len(words) < _MIN_WORDS or len(content) < _MIN_CONTENT_WORDS or not spelled:
+    enough = _MIN_WORDS_IN_A_LIST if is_item else _MIN_WORDS
+    if len(words) < enough or len(content) < _MIN_CONTENT_WORDS or all(map(str.isdigit, content)):
         return False
-    is_title = not any(word.islower() and word not in _LOWER_CASE_IN_TITLES for word in words)
-    return not is_title or bool(_ENDS_AS_STATEMENT.search(sentence[-80:]))
+    is_note = is_item and _NOTE.search(sentence)
+    return bool(is_note) or ends_sentence(sentence) or not is_title_case(sentence)
 
 
-def askable_passages(text: str) -> list[Passage]:
-    """Each is a slice of `text`. Headings, questions, fragments and repeats are left out."""
-    passages: dict[str, Passage] = {}
-    for start, end in _blocks(text):
-        marker = _ITEM_MARKER.match(text, start, end)
-        block = text[marker.end() if marker else start : end]
-        for paragraph in _BLANK_LINE.split(block):
-            for first, last in sentence_spans(paragraph):
-                passages.setdefault(paragraph[first:last], Passage(paragraph, first, last))
-    return [passage for sentence, passage in passages.items() if _states_something(sentence)]
+def _is_reference_list(heading: str, blocks: list[Block]) -> bool:
+    """A manual may have a section on references, or on an index, that is prose."""
+    entries = sum(bool(_CITATION.search(b.text)) or not ends_sentence(b.text) for b in blocks)
+    return bool(_LIST_HEADING.fullmatch(heading)) and entries >= len(blocks) / 2
+
+
+def _sections(blocks: list[Block]) -> Iterator[tuple[str, list[Block]]]:
+    heading = ""
+    for is_heading, run in groupby(
+        blocks, lambda b: b.is_heading or bool(_LIST_HEADING.fullmatch(b.text) and not b.is_item)
+    ):
+        listed = list(run)
+        if is_heading:
+            heading = tidy(listed[-1].text)
+            heading = (
+                heading if len(heading) <= _LONGEST_HEADING else heading[:_LONGEST_HEADING] + "…"
+            )
+        elif not _is_reference_list(heading, listed):
+            yield heading, listed
+
+
+def _sentences(block: Block, is_chunk: bool) -> Iterator[tuple[int, int]]:
+    for start, end in body_spans(block.text) if is_chunk else [(0, len(block.text))]:
+        yield from ((start + a, start + b) for a, b in sentence_spans(block.text[start:end]))
+
+
+def is_in_english(document: Document) -> bool:
+    """By a sample from all over it."""
+    sampled = document.blocks[:: 1 + len(document.blocks) // 20]
+    return is_english(" ".join(block.text[: 2000 // len(sampled)] for block in sampled))
+
+
+def statements(document: Document) -> list[Statement]:
+    """Without questions, fragments, code, reference lists, other languages and repeats."""
+    found: dict[tuple[str, str], Statement] = {}
+    mostly_english = is_in_english(document)
+    for heading, blocks in _sections(document.blocks):
+        topic = opening = _SECTION_NUMBER.sub("", heading).rstrip(":")
+        for block in blocks:
+            text, is_short = block.text, len(block.text) < _SELF_CONTAINED
+            opening = opening if is_short else topic
+            lead = f"{opening}: " if opening and is_short else ""
+            if is_short and text.endswith(":"):
+                opening = f"{topic}. " * bool(topic) + tidy(text[:-1])
+                continue
+            if not mostly_english and not is_plainly_english(text):
+                continue
+            if len(text) >= _ENOUGH_TO_TELL_LANGUAGE and not is_english(text):
+                continue
+            paragraph = lead + text
+            for start, end in _sentences(block, document.is_chunk):
+                if _states_something(sentence := text[start:end], block.is_item):
+                    passage = Passage(paragraph, len(lead) + start, len(lead) + end)
+                    # "Founded in 1932" under another heading is another fact.
+                    key = sentence, "" if ends_sentence(sentence) else lead
+                    found.setdefault(key, Statement(passage, block, heading))
+    return list(found.values())

@@ -18,6 +18,7 @@ READER = Pretrained("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850d
 _MAX_PIECES, _QUESTION_PIECES, _MAX_ANSWER_PIECES = 512, 64, 64
 _BATCH_SIZE = 8
 _SPANS_KEPT = 20
+_UNWRAP = str.maketrans("\r\n\t", "   ")
 
 
 class Reading(NamedTuple):
@@ -55,7 +56,8 @@ class Reader:
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
         """From (question, context) pairs."""
-        encodings = [self._tokenizer.encode(*pair) for pair in pairs]
+        # It learned from text that was not wrapped.
+        encodings = [self._tokenizer.encode(q, context.translate(_UNWRAP)) for q, context in pairs]
         order = sorted(range(len(pairs)), key=lambda index: -len(encodings[index]))
         workers = self._encoder.num_encoders
         size = max(1, min(_BATCH_SIZE, ceil(len(pairs) / workers)))

@@ -20,6 +20,7 @@ from .spelling import MAX_OUTPUT_PIECES, Speller
 
 _BATCH_SIZE = 16
 _PROPOSALS = 4
+_GUESS_PIECES = 14
 
 
 class Proposal(NamedTuple):
@@ -41,19 +42,22 @@ class Writer:
         self.beam, self.speller = beam, Speller(*model.tokenizer())
         self._translator = model.open(Translator, device)
 
+    def _batch_size(self, count: int) -> int:
+        """Batches are of one size, and as many for each core."""
+        cores = self._translator.num_translators
+        return ceil(count / (cores * ceil(max(1, count) / (cores * _BATCH_SIZE))))
+
     def _search(
         self, texts: Sequence[str], openings: Sequence[str] | None, **options: Any
     ) -> list[list[str]]:
         # An opening's last piece is the one that would end the text.
         prefixes = [self.speller.pieces(text)[:-1] or None for text in openings or ()]
-        size = min(_BATCH_SIZE, ceil(len(texts) / self._translator.num_translators))
         with device_errors():
             results = self._translator.translate_batch(
                 list(map(self.speller.pieces, texts)),
                 prefixes if any(prefixes) else None,
-                max_batch_size=size,
-                max_decoding_length=MAX_OUTPUT_PIECES,
-                **options,
+                max_batch_size=self._batch_size(len(texts)),
+                **{"max_decoding_length": MAX_OUTPUT_PIECES, **options},
             )
         return [
             [self.speller.spell(pieces, text) for pieces in result.hypotheses]
@@ -82,6 +86,24 @@ class Writer:
             list(filter(None, (_proposal(passage, written) for written in listed)))
             for passage, listed in zip(passages, found, strict=True)
         ]
+
+    def guesses(self, texts: Sequence[str], count: int) -> list[list[str]]:
+        """Short replies to prompts of any kind."""
+        return self._search(
+            texts, None, beam_size=count, num_hypotheses=count, max_decoding_length=_GUESS_PIECES
+        )
+
+    def log_probs(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """Of each prompt's reply being the given text."""
+        distinct, pieces = list(dict.fromkeys(pairs)), self.speller.pieces
+        with device_errors():
+            results = self._translator.score_batch(
+                [pieces(prompt) for prompt, _ in distinct],
+                [pieces(reply)[:-1] for _, reply in distinct],
+                max_batch_size=self._batch_size(len(distinct)),
+            )
+        found = {pair: sum(one.log_probs) for pair, one in zip(distinct, results, strict=True)}
+        return [found[pair] for pair in pairs]
 
 
 def _proposal(passage: Passage, written: str) -> Proposal | None:

@@ -12,6 +12,7 @@ from types import ModuleType
 from .tokens import Token
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_WORD = re.compile(r"[^\W_]+")
 _PLACEHOLDER = re.compile(r"[A-Z_]+_\d+")
 
 
@@ -36,6 +37,11 @@ def _stop_words() -> set[str]:
 def is_function_word(word: str) -> bool:
     """Stop words and punctuation, given folded."""
     return word in _stop_words() or not any(map(str.isalnum, word))
+
+
+def content_words(text: str) -> list[str]:
+    """Folded."""
+    return [w for w in _WORD.findall(fold(text)) if w != "s" and not is_function_word(w)]
 
 
 def placeholders(tokens: Sequence[Token]) -> dict[str, str]:

@@ -95,7 +95,7 @@ def start_up(folder: Path, sentence: str) -> Iterator[Row]:
     write_lines(folder / "one.txt", [sentence])
     for ours, floor in (
         ("qg --help", "python -c pass"),
-        ("qg ask --device cpu one.txt", "python -c 'import torch, spacy.lang.en'"),
+        ("qg ask --model copy one.txt", "python -c 'import torch, spacy.lang.en'"),
     ):
         runs = [[_timed(c, folder)[0] for c in (ours, floor)] for _ in range(_START_UP_RUNS)]
         taken, least = map(median, zip(*runs, strict=True))

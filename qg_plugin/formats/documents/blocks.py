@@ -1,0 +1,58 @@
+"""What every kind of document is read into."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+MONOSPACED = re.compile(
+    r"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|cm\w?tt|sftt|code\b"
+)
+"""Matches the name of a font that code is set in."""
+_INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\ud800-\udfff]")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_CODE = re.compile(
+    r"^(?:\$ |>>> |#include|//|/\*)|^[\w.]+\(.*\)(?:;|\s*#.*)?$"
+    r"|^[\w.\[\]]+ ?[:+]?= ?[^ ]+$|[{}]$|\);$"
+)
+_SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*(?:\[[^\[\]]*\])*$")
+
+
+class Block(NamedTuple):
+    """A heading, a paragraph, a list item or a table cell."""
+
+    text: str
+    is_heading: bool = False
+    pages: tuple[tuple[int, str], ...] = ()
+    """Where in the text each page starts, and its name, such as "slide 3"."""
+    is_item: bool = False
+    """Whether it is marked as part of a list or table, and so no heading, however short."""
+
+    def page_at(self, offset: int) -> str | None:
+        return next((name for start, name in reversed(self.pages) if start <= offset), None)
+
+
+@dataclass(frozen=True)
+class Document:
+    place: str
+    """For messages."""
+    blocks: list[Block]
+    source: str | None = None
+    id: str | int | None = None
+    is_chunk: bool = False
+    """Whether its one block is a record as the user cut it, which stays whole."""
+    notes: tuple[str, ...] = ()
+    """What could not be read."""
+
+
+def tidy(text: str) -> str:
+    """On one line, and without what only a typesetter needs."""
+    return " ".join(_INVISIBLE.sub("", text).translate(_LIGATURES).split())
+
+
+def is_code(line: str) -> bool:
+    """For where no font or markup shows it."""
+    return len(line) < 200 and bool(_CODE.search(line))
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text[-80:]))

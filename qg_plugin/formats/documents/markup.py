@@ -1,0 +1,122 @@
+"""HTML, and Markdown by way of it. Word files and EPUB come through here too."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree, html
+
+from .blocks import Block, ends_sentence, tidy
+from .plain import unwrapped
+
+_HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
+_BLOCKS = _HEADINGS | frozenset(
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption "
+    "figure footer form header hr li main nav ol p pre section summary table td th tr ul".split()
+)
+_NEVER_PROSE = frozenset(
+    "annotation button del dialog footer head iframe nav noscript object pre rt s script select "
+    "style svg template textarea title".split()
+)
+_AROUND_THE_TEXT = frozenset(
+    "banner bibliography breadcrumb breadcrumbs comments complementary contentinfo cookie cookies "
+    "editsection footer footnote footnotes headerlink menu nav navbar navbox navfooter navheader "
+    "navigation noteref pagebreak references reflist sidebar toc".split()
+)
+_HIDDEN = re.compile(r"display\s*:\s*none")
+_NOTE_ID = re.compile(r"(?:foot|end)note-\d+")
+_SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_FRONT_MATTER = re.compile(r"\A---\r?\n(?=\w+:)(?:.*\n){1,100}?---\r?\n")
+_NOTE_MARK = re.compile(r"(?m)^\[\^\w+\]:.*|\[\^\w+\]")
+_LONGEST_BOLD_HEADING = 80
+
+
+def _is_skipped(element: html.HtmlElement, whole: int) -> bool:
+    """`whole` is the length of the page's text."""
+    tag, attribute = element.tag, element.get
+    if tag in _NEVER_PROSE or _HIDDEN.search(attribute("style", "")):
+        return True
+    if attribute("hidden") is not None or _NOTE_ID.fullmatch(attribute("id", "")):
+        return True
+    if tag == "sup":
+        return element.find(".//a") is not None or element.text_content().startswith("[")
+    if tag in ("header", "aside") and element.find(".//h1") is None:
+        return next(element.iterancestors("article", "main", "section"), None) is None
+    names = " ".join(attribute(name, "") for name in ("class", "role", "epub:type")).lower()
+    if tag == "div" and attribute("title") in ("header", "footer"):  # From LibreOffice.
+        return True
+    named = {*re.split(r"[\s_-]+", names), attribute("id", "").lower() * (tag != "section")}
+    # A wrapper of the whole text may well be called "has-sidebar".
+    is_around = tag not in _HEADINGS and not named.isdisjoint(_AROUND_THE_TEXT)
+    return is_around and len(element.text_content()) < whole / 2
+
+
+class _Gatherer:
+    """Collects the text of one block at a time."""
+
+    def __init__(self) -> None:
+        self.open = {"a": 0, "b": 0, "code": 0, "heading": 0, "cell": 0}
+        self.parts: list[str] = []
+        self.inside = dict.fromkeys([*self.open, "all"], 0)
+
+    def nest(self, element: html.HtmlElement, depth: int) -> None:
+        tag = "heading" if element.tag in _HEADINGS else element.tag
+        tag = {"strong": "b", "td": "cell", "th": "cell", "li": "cell"}.get(tag, tag)
+        if tag in self.open and (tag != "a" or element.get("href") is not None):
+            self.open[tag] += depth
+
+    def add(self, text: str | None) -> None:
+        if text:
+            self.parts.append(text.replace("\n", " ").replace("\r", " "))
+            for name in ["all", *filter(self.open.get, self.open)]:
+                self.inside[name] += len(text.strip())
+
+    def flush(self) -> Iterator[Block]:
+        text, inside = "".join(self.parts), self.inside
+        self.parts, self.inside = [], dict.fromkeys(inside, 0)
+        if not (line := tidy(text)):
+            return
+        mostly = {name for name, size in inside.items() if size > 0.85 * inside["all"]}
+        is_label = len(line) < _LONGEST_BOLD_HEADING and not ends_sentence(line)
+        if "heading" in mostly or (is_label and mostly == {"b", "all"}):
+            yield Block(line, True)
+        elif "code" not in mostly and "a" not in mostly:  # A link on its own is part of a menu.
+            texts = filter(None, map(tidy, unwrapped(text)))
+            yield from (Block(text, is_item="cell" in mostly) for text in texts)
+
+
+def read_html(text: str) -> list[Block]:
+    parser = html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    root = etree.fromstring(text.encode(errors="replace"), parser)
+    if root is None:
+        return []
+    etree.strip_elements(root, "script", "style", with_tail=False)
+    root = next(iter(root.xpath("//main | //*[@role='main']")), root)
+    whole, gatherer, skipped = len(root.text_content()), _Gatherer(), None
+    blocks: list[Block] = []
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if element.tag in _BLOCKS:
+            blocks += gatherer.flush()
+        if event == "end":
+            gatherer.nest(element, 0 if element is skipped else -1)
+            gatherer.add(None if element is root else element.tail)
+        elif element is not root and _is_skipped(element, whole):
+            skipped = element
+            walk.skip_subtree()
+        else:
+            gatherer.nest(element, 1)
+            gatherer.parts += ["\n"] * (element.tag == "br")
+            # As plain digits, 10⁶ would be 106.
+            is_power = element.tag == "sup" and element.text
+            gatherer.add(element.text.translate(_SUPERSCRIPTS) if is_power else element.text)
+    return [*blocks, *gatherer.flush()]
+
+
+def read_markdown(text: str) -> list[Block]:
+    from markdown_it import MarkdownIt
+
+    # Line breaks are kept, as notes often have one fact to a line.
+    parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
+    return read_html(parser.render(_NOTE_MARK.sub("", _FRONT_MATTER.sub("", text))))

@@ -1,0 +1,128 @@
+"""Plain text, whose structure shows only in how its lines are broken."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ...text.sentences import Span
+from .blocks import Block, ends_sentence, is_code
+
+_LINE = re.compile(r"\S(?:[^\r\n\f]*\S)?")
+_ITEM_MARKER = re.compile(r"(?:[-*•–·▪◦>]|\d{1,2}[.)])[^\S\r\n]+")
+_HEADING_MARKER = re.compile(r"#{1,6}\s+")
+_RULE = re.compile(r"(?:[-=~*_]{3,}|```\w*)$")
+_FENCED = re.compile(r"(?m)^```[^`\n]*\n(?:(?!```).*\n)*```")
+_CELL_BORDER = re.compile(r"\t+|\|")
+# Text is seldom wrapped narrower than this, so a shorter line was ended on purpose.
+_NARROWEST_WRAP, _WIDEST_WRAP = 50, 130
+_STARTERS = frozenset("A An In It Its The They This".split())
+_LOWER_CASE_IN_TITLES = frozenset("a an and as at by for from in of on or the to with".split())
+_LONGEST_HEADING, _SHORTEST_PROSE = 60, 150
+
+
+def is_title_case(text: str) -> bool:
+    return not any(word.islower() and word not in _LOWER_CASE_IN_TITLES for word in text.split())
+
+
+def _is_row(line: str) -> bool:
+    return line.startswith("|") or line.count("\t") > 1
+
+
+def _is_break(line: str, gap: str, following: str, is_wrapped: bool) -> bool:
+    if gap.count("\n") > 1 or _ITEM_MARKER.match(following):
+        return True
+    if any(
+        _HEADING_MARKER.match(one) or _RULE.match(one) or _is_row(one) or is_code(one)
+        for one in (line, following)
+    ):
+        return True
+    first_word, width = following.split(maxsplit=1)[0], max(_NARROWEST_WRAP, len(following))
+    if first_word[0].islower():
+        return False
+    is_new_note = (
+        first_word in _STARTERS
+        and line[-1].isalnum()
+        and line.split()[-1] not in _LOWER_CASE_IN_TITLES
+    )
+    # Had the line been wrapped, the next word would not have fitted on it.
+    return not is_wrapped or is_new_note or len(line) + len(first_word) + 10 < width
+
+
+def _runs(text: str) -> Iterator[str]:
+    """Of lines that were wrapped."""
+    if not (lines := list(_LINE.finditer(text))):
+        return
+    lengths = [len(line[0]) for line in lines]
+    is_wrapped = sum(length for length in lengths if length > _WIDEST_WRAP) < sum(lengths) / 2
+    start = lines[0].start()
+    for line, following in pairwise(lines):
+        if _is_break(line[0], text[line.end() : following.start()], following[0], is_wrapped):
+            yield text[start : line.end()]
+            start = following.start()
+    yield text[start : lines[-1].end()]
+
+
+def _without_marker(run: str) -> str:
+    marker = _ITEM_MARKER.match(run)
+    return run[marker.end() :] if marker else run
+
+
+def unwrapped(text: str) -> list[str]:
+    """The paragraphs and list items, as slices of `text`."""
+    return list(map(_without_marker, _runs(text)))
+
+
+def _looks_like_heading(text: str, following: str) -> bool:
+    if len(text) > _LONGEST_HEADING or ends_sentence(text) or text[0].islower() or text[-1] in ",;":
+        return False
+    words = len(text.split())
+    opens_prose = words < 6 and len(following) > _SHORTEST_PROSE and text[-1] != ":"
+    return words < 4 or is_title_case(text) or opens_prose
+
+
+def with_headings(blocks: list[Block]) -> list[Block]:
+    """For a document that sets them apart only by their look."""
+    if any(block.is_heading for block in blocks):
+        return blocks
+    texts = [block.text for block in blocks]
+    looks = [
+        not block.is_item and _looks_like_heading(block.text, following)
+        for block, following in zip(blocks, [*texts[1:], ""], strict=False)
+    ]
+    # Several in a row are a table's first cells, unless they are a title and lead into prose.
+    is_heading, marked = False, []
+    for n in reversed(range(len(blocks))):
+        in_a_row = looks[n - 1 : n] == [True] or looks[n + 1 : n + 2] == [True]
+        leads = is_heading or (
+            n + 1 < len(blocks) and (ends_sentence(texts[n + 1]) or blocks[n + 1].is_item)
+        )
+        is_heading = looks[n] and (leads or not in_a_row)
+        marked.append(blocks[n]._replace(is_heading=is_heading))
+    return marked[::-1]
+
+
+def read_plain(text: str) -> list[Block]:
+    """Each block is a slice of `text`."""
+    runs = [run for part in _FENCED.split(text) for run in _runs(part)]
+    blocks = []
+    for run, following in pairwise([*runs, ""]):
+        if marker := _HEADING_MARKER.match(run):
+            blocks.append(Block(run[marker.end() :], True))
+        elif _is_row(run) and "\n" not in run:
+            cells = filter(None, map(str.strip, _CELL_BORDER.split(run)))
+            blocks += [Block(cell, is_item=True) for cell in cells]
+        elif any(map(str.isalpha, run)):
+            is_underlined = _RULE.match(following) and "\n" not in run and not ends_sentence(run)
+            is_item = bool(_ITEM_MARKER.match(run))
+            blocks.append(Block(_without_marker(run), bool(is_underlined), is_item=is_item))
+    return blocks
+
+
+def body_spans(text: str) -> Iterator[Span]:
+    """Where the blocks that are not headings stand in `text`."""
+    end = 0
+    for block in read_plain(text):
+        start = text.index(block.text, end)
+        end = start + len(block.text)
+        if not block.is_heading:
+            yield start, end

@@ -1,0 +1,39 @@
+"""Fill-in-the-blank items, from pairs that have passed the reader's check."""
+
+import re
+
+from ..formats.documents.blocks import ends_sentence
+from ..formats.records import BLANK
+from ..text.keys import content_words
+from .askers import Item
+from .flaws import gives_away
+from .passages import Statement
+
+_LONGEST_SENTENCE, _MOST_WORDS, _FEWEST_CLUES = 320, 4, 2
+_ARTICLE = re.compile(r"(?:[Aa]n?|[Tt]he)\s+(?=\S)")
+_REFERS_BACK = re.compile(
+    r"(?:[^,]{0,40}, )?(?i:he|she|it|they|his|her|its|their|this|these|that|those|such)\b"
+)
+
+
+def blanked(statement: Statement, item: Item) -> Item | None:
+    """None where the blank would be too long, or the rest would give it away or say too little."""
+    assert item.answer is not None
+    (text, first, last), (start, end) = statement.passage, item.answer
+    if article := _ARTICLE.match(text, start, end):
+        start = article.end()
+    before, answer, after = text[first:start], text[start:end], text[end:last]
+    if last - first > _LONGEST_SENTENCE or len(answer.split()) > _MOST_WORDS:
+        return None
+    is_whole_word = not (before[-1:].isalnum() or after[:1].isalnum())
+    if not is_whole_word or len(content_words(before + after)) < _FEWEST_CLUES - bool(
+        statement.lead
+    ):
+        return None
+    if statement.lead and (_REFERS_BACK.match(before) or not ends_sentence(text[first:last])):
+        before = statement.lead + before
+    elif _REFERS_BACK.match(before):
+        return None
+    if gives_away(before + after, answer):
+        return None
+    return item._replace(question=" ".join(f"{before}{BLANK}{after}".split()), answer=(start, end))

@@ -1,0 +1,158 @@
+"""The work on one document: which sentences to try next, and which of their questions to keep.
+
+What it keeps does not depend on how its sentences are batched, or with whose.
+"""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, islice
+from random import Random
+from typing import NamedTuple
+
+from ..errors import QGError
+from ..formats.documents.blocks import Document
+from ..text.prompts import question_kind
+from .askers import Asker, Item
+from .flaws import Distinct
+from .passages import Statement, is_in_english, statements
+from .salience import salience
+
+KINDS = ("short", "choice", "cloze")
+# Rounds in which a part of the document may try for a question of its own.
+_ROUNDS = 3
+# Sentences to try before giving up: so many for each question, and so many more.
+_TRIES_EACH, _TRIES_MORE = 10, 30
+_JITTER = 0.25
+
+
+@dataclass(frozen=True)
+class Wish:
+    n: int | None = None
+    kind: str = "short"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.n is not None and self.n < 1:
+            raise QGError(f"the number of questions must be at least 1, not {self.n}")
+        if self.kind not in KINDS:
+            raise QGError(f"no kind {self.kind!r}; there are {', '.join(KINDS)}")
+
+
+class Pick(NamedTuple):
+    statement: int
+    item: Item
+
+    @property
+    def position(self) -> tuple[int, int]:
+        return self.statement, self.item.answer[0] if self.item.answer else 0
+
+
+class Job:
+    def __init__(self, document: Document, wish: Wish, asker: Asker) -> None:
+        self.document, self.wish, self._asker = document, wish, asker
+        self.statements: list[Statement] = statements(document)
+        self.picks: list[Pick] = []
+        """One that is here stays, so it can be shown at once."""
+        self._distinct, self._kinds = Distinct(), Counter[str]()
+        self._spare: list[Pick] = []
+        self._tried, self._found = 0, list[Pick]()
+        self._rounds = (
+            self._plan(wish.n) if wish.n else iter([[[i] for i in range(len(self.statements))]])
+        )
+        self._waiting: deque[tuple[int, bool]] = deque()
+        self._next_round()
+
+    @property
+    def is_done(self) -> bool:
+        return not self._waiting
+
+    def wanted(self, most: int) -> list[int]:
+        """The next statements to ask about. `take` their questions in this order."""
+        return [index for index, _ in islice(self._waiting, most)]
+
+    def take(self, items: list[Item]) -> None:
+        index, ends_group = self._waiting.popleft()
+        self._found += [Pick(index, item) for item in items]
+        self._tried += 1
+        if ends_group:
+            one_only = self.wish.n or self.wish.kind == "cloze"
+            self._spare += self._keep(self._found, 1 if one_only else len(self._found))
+            self._found = []
+        if not self._waiting:
+            self._next_round()
+
+    def _next_round(self) -> None:
+        for group in next(self._rounds, []):
+            self._waiting += ((index, index == group[-1]) for index in group)
+
+    def _appeal(self, pick: Pick) -> float:
+        """Readers are surest of names and dates, so their score alone would give little else."""
+        kind = question_kind(pick.item.question)
+        return (
+            pick.item.merit
+            + 0.2 * (kind in ("why", "how"))
+            - 0.2 * self._kinds[kind] / (len(self.picks) + 1) * (kind != "what")
+        )
+
+    def _keep(self, found: list[Pick], most: int) -> list[Pick]:
+        """The best that repeat no earlier one. Gives those that there was no room for."""
+        ranked, goal = deque(sorted(found, key=self._appeal, reverse=True)), len(self.picks) + most
+        while ranked and len(self.picks) < goal:
+            index, item = pick = ranked.popleft()
+            answer = item.answer and self.statements[index].passage.paragraph[slice(*item.answer)]
+            if self._distinct.admit(item.question, answer):
+                self.picks.append(pick)
+                self._kinds[question_kind(item.question)] += 1
+        # A second blank in one sentence would be given away by the first.
+        return [] if self.wish.kind == "cloze" or not self.wish.n else list(ranked)
+
+    def _plan(self, n: int) -> Iterator[list[list[int]]]:
+        """Rounds of groups of statements. Each group is for one question."""
+        lengths = [one.passage.end - one.passage.start for one in self.statements]
+        total, random = sum(lengths), Random(self.wish.seed)
+        part_of = [
+            (end - size // 2 - 1) * n // total
+            for end, size in zip(accumulate(lengths), lengths, strict=True)
+        ]
+        worth = [score + _JITTER * random.random() for score in salience(self.statements)]
+        untried: dict[int, list[int]] = {part: [] for part in part_of}
+        for index in sorted(range(len(worth)), key=worth.__getitem__):
+            untried[part_of[index]].append(index)
+        breadth, rounds = self._asker.breadth, Counter[int]()
+        while len(self.picks) < n and self._tried < (_TRIES_EACH * n + _TRIES_MORE) * breadth:
+            filled = Counter(part_of[pick.statement] for pick in self.picks)
+
+            def claim(part: int, filled: Counter[int] = filled) -> tuple[bool, int, float]:
+                is_owed = not filled[part] and rounds[part] < _ROUNDS
+                return not is_owed, rounds[part], -worth[untried[part][-1]]
+
+            open_parts = sorted((part for part in untried if untried[part]), key=claim)
+            if not (parts := sorted(open_parts[: n - len(self.picks)])):
+                break
+            rounds.update(parts)
+            yield [[untried[p].pop() for _ in range(min(breadth, len(untried[p])))] for p in parts]
+        self._keep(self._spare, n - len(self.picks))
+
+    def notes(self) -> list[str]:
+        """Once it is done: what could not be read, and why there are too few questions."""
+        notes, n, count = list(self.document.notes), self.wish.n, len(self.picks)
+        why = self._asker.why_few + {
+            "choice": " and had three fair wrong choices",
+            "cloze": " and made a fair blank",
+        }.get(self.wish.kind, "")
+        among = f" in the {self._tried} sentences that were tried" * (
+            self._tried < len(self.statements)
+        )
+        if not self.statements:
+            why = (
+                "no sentence states a fact"
+                if is_in_english(self.document)
+                else "it is not in English"
+            )
+            notes.append(f"nothing to ask, as {why}")
+        elif not count:
+            notes.append(f"nothing to ask, as no question passed the checks{among}")
+        elif n and count < n:
+            notes.append(f"only {count} of {n} questions; {why}{among}")
+        return notes

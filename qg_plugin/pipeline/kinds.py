@@ -1,0 +1,43 @@
+"""Turns checked pairs into the kind of item that was asked for."""
+
+from collections.abc import Sequence
+
+from ..errors import QGError
+from .askers import Asker, Item
+from .cloze import blanked
+from .job import Job
+
+# Of a sentence's pairs. Finding wrong choices costs more than writing the question did.
+_TRIED_AS_CHOICES = 2
+
+
+def check_kind(asker: Asker, kind: str) -> None:
+    if kind != "short" and not asker.finds_answers:
+        raise QGError(f"{kind} items need answers, which this model does not find; use t5")
+
+
+def shaped(
+    asker: Asker, batch: Sequence[tuple[Job, int]], found: list[list[Item]]
+) -> list[list[Item]]:
+    """`found` has the pairs for each job's statement. One that will not do is left out."""
+    made: list[list[Item]] = [[] for _ in batch]
+    stems = []
+    for (job, index), items, kept in zip(batch, found, made, strict=True):
+        if job.wish.kind == "short":
+            kept += items
+        elif job.wish.kind == "cloze":
+            kept += filter(None, (blanked(job.statements[index], item) for item in items))
+        else:
+            best = sorted(items, key=lambda item: -item.merit)[:_TRIED_AS_CHOICES]
+            stems += [(kept, item, job, index) for item in best]
+    if stems:
+        from .checking_asker import CheckingAsker
+        from .choices.chooser import Chooser, Stem
+
+        assert isinstance(asker, CheckingAsker)
+        listed = [Stem(job.statements, index, item, job.wish.seed) for _, item, job, index in stems]
+        for (kept, item, *_), choices in zip(
+            stems, Chooser(asker.writer, asker.reader).choices(listed), strict=True
+        ):
+            kept += [item._replace(choices=choices)] if choices else []
+    return made

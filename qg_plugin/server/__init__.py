@@ -1,0 +1,1 @@
+"""`qg serve`: one page, and the HTTP API that it uses."""

@@ -1,0 +1,151 @@
+"""The routes. A request names no path: a file's name only gives its format and its label."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, Literal
+
+from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+
+from .. import __version__
+from ..errors import QGError
+from ..formats.documents.blocks import Document
+from ..formats.documents.pages import Pages
+from ..formats.inputs import READABLE, Reading
+from ..formats.jsonl import json_line
+from ..formats.outputs import ENDINGS, choose_format, write_questions
+from ..formats.records import Question
+from ..pipeline.generator import QuestionGenerator
+from ..pipeline.job import KINDS, Wish
+from ..pipeline.kinds import check_kind
+from .guard import Guard
+from .worker import Worker
+
+_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    400: {"description": "The input cannot be read, or unpacks to more than the limit"},
+    403: {"description": "A foreign Host or Origin"},
+    413: {"description": "The upload is over the limit"},
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    upload_bytes: int = 100_000_000
+    unpacked_bytes: int = 250_000_000
+    requests: int = 32
+    """For questions, at one time."""
+
+
+class Service(BaseModel):
+    kinds: list[str]
+    file_endings: list[str]
+    formats: dict[str, str]
+    limits: Limits
+
+
+class Export(BaseModel):
+    title: str = "Quiz"
+    questions: list[Question]
+
+
+def _exported(export: Export, name: str) -> Response:
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "questions" + ENDINGS[choose_format(Path(scratch, "any"), name)])
+        write_questions(export.questions, path, name, export.title)
+        if path.is_dir():
+            path = Path(shutil.make_archive(str(path), "zip", path))
+        disposition = {"Content-Disposition": f'attachment; filename="{path.name}"'}
+        return Response(
+            path.read_bytes(), headers=disposition, media_type="application/octet-stream"
+        )
+
+
+def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> FastAPI:
+    limits = limits or Limits()
+    # FastAPI's own pages of documentation load scripts from other sites.
+    app = FastAPI(title="qg-plugin", version=__version__, docs_url=None, redoc_url=None)
+    app.add_middleware(Guard, most_bytes=limits.upload_bytes)
+    worker, places, parsers = (
+        Worker(generator),
+        asyncio.Semaphore(limits.requests),
+        asyncio.Semaphore(2),
+    )
+
+    @app.exception_handler(QGError)
+    def bad_input(_request: Request, error: QGError) -> Response:
+        return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, 400)
+
+    async def place_in_queue() -> AsyncIterator[None]:
+        if places.locked():
+            detail = f"the queue is full at {limits.requests} requests; try again shortly"
+            raise HTTPException(503, detail, {"Retry-After": "5"})
+        async with places:
+            yield
+
+    @app.get("/api/service")
+    def service() -> Service:
+        """What this server can read, make and write, and its limits."""
+        kinds = KINDS if generator.asker.finds_answers else KINDS[:1]
+        return Service(
+            kinds=list(kinds), file_endings=list(READABLE), formats=ENDINGS, limits=limits
+        )
+
+    @app.post(
+        "/api/questions",
+        dependencies=[Depends(place_in_queue)],
+        response_class=StreamingResponse,
+        responses={
+            200: {"content": {"application/x-ndjson": {}}},
+            503: {"description": "The queue is full"},
+            **_REFUSALS,
+        },
+        openapi_extra={"requestBody": {"required": True, "content": _BYTES}},
+    )
+    async def questions(
+        request: Request,
+        name: Annotated[str, Query(max_length=255, description="The file's name")] = "text",
+        n: Annotated[int | None, Query(ge=1, description="For each document or record")] = None,
+        kind: Literal["short", "choice", "cloze"] = "short",
+        pages: Annotated[str | None, Query(description="Such as 3-9")] = None,
+        seed: int = 0,
+    ) -> StreamingResponse:
+        """The body is a file or plain text. The reply has a JSON object on each line.
+
+        Its `type` is `question` (with the `question` and its `position` in the input, to sort
+        by) or `note` (with a `text`), and on the last line `done` or `error` (with a `text`).
+        """
+        check_kind(generator.asker, kind)
+        reading = Reading(False, True, Pages.parse(pages), limits.unpacked_bytes)
+        data = await request.body()
+        async with parsers:
+            read = await asyncio.to_thread(
+                reading.parse, data, PureWindowsPath(name).name or "text"
+            )
+        documents = [one for one in read if isinstance(one, Document)]
+
+        async def lines() -> AsyncIterator[bytes]:
+            async with aclosing(worker.events(documents, Wish(n, kind, seed))) as events:
+                async for event in events:
+                    yield json_line(event).encode(errors="replace")
+
+        return StreamingResponse(lines(), media_type="application/x-ndjson")
+
+    @app.post(
+        "/api/export", response_class=Response, responses={200: {"content": _BYTES}, **_REFUSALS}
+    )
+    def export(
+        export: Export, format: Annotated[str, Query(json_schema_extra={"enum": list(ENDINGS)})]
+    ) -> Response:
+        """The questions as a file. BEIR's folder comes as a ZIP archive."""
+        return _exported(export, format)
+
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
+    return app

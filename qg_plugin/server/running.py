@@ -1,0 +1,30 @@
+"""Runs the app on this machine's loopback address."""
+
+import logging
+import socket
+
+import uvicorn
+
+from ..errors import QGError
+from ..pipeline.generator import QuestionGenerator
+from .app import create_app
+
+logger = logging.getLogger(__name__)
+
+HOST = "127.0.0.1"
+
+
+def listen(port: int) -> socket.socket:
+    """Before the model loads, so that a port in use is reported at once."""
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        raise QGError(f"port {port}: {error.strerror}; choose another with --port") from None
+
+
+def run(generator: QuestionGenerator, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        create_app(generator), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=1
+    )
+    logger.info("open http://%s:%d/ (Ctrl+C stops it)", *listener.getsockname())
+    uvicorn.Server(config).run([listener])
