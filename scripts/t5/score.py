@@ -1,0 +1,106 @@
+"""A pretrained model's BLEU-4 on a sample of Du's sentences, and its speed beside transformers'."""
+
+import argparse
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import torch
+
+from qg_plugin.cli.reporting import run_reported
+from qg_plugin.evaluation import du
+from qg_plugin.formats.files import read_lines
+from qg_plugin.formats.pairs import read_pairs
+from qg_plugin.nets.storage import Stored, read_model
+from qg_plugin.pretrained.adapter import SEQ2SEQ, AdapterSpec, merge_adapter
+from qg_plugin.pretrained.settings import BEAM, LENGTH_PENALTY
+from qg_plugin.pretrained.spelling import MAX_OUTPUT_PIECES, Speller
+from qg_plugin.pretrained.writer import Writer
+from qg_plugin.text.prompts import question_prompt
+from qg_plugin.text.reading import Passage
+
+
+def report(
+    name: str, keys: Sequence[object], references: Sequence[str], written: Sequence[str]
+) -> None:
+    """Lines with one key pool their references. The interval is a bootstrap's, over the keys."""
+    counts = np.array(du.bleu_counts_by_group(du.pool(list(map(str, keys)), references, written)))
+    draws = np.random.default_rng(0).integers(len(counts), size=(1000, len(counts)))
+    low, high = np.percentile(
+        [du.bleu(counts[rows].sum(0).tolist()) for rows in draws], [2.5, 97.5]
+    )
+    bleu = du.bleu(counts.sum(0).tolist())
+    print(f"{name}: BLEU-4 {bleu:.2f} ({low:.1f} to {high:.1f}), on {len(counts)}", flush=True)
+
+
+def by_transformers(
+    stored: Stored, speller: Speller, prompts: list[str]
+) -> tuple[list[str], float]:
+    """The same weights and search in fp32, in batches of like length; and the seconds it took."""
+    model, tokenizer = AdapterSpec.described(stored.description).pretrained.load(SEQ2SEQ)
+    merge_adapter(model, stored.weights)
+    ordered, written, start = (
+        sorted(prompts, key=lambda text: len(speller.ids(text))),
+        {},
+        perf_counter(),
+    )
+    for first in range(0, len(ordered), 16):
+        batch = ordered[first : first + 16]
+        rows = model.generate(
+            **tokenizer(batch, padding=True, return_tensors="pt"),
+            num_beams=BEAM,
+            length_penalty=LENGTH_PENALTY,
+            max_new_tokens=MAX_OUTPUT_PIECES,
+        )
+        for text, ids in zip(batch, rows.tolist(), strict=True):
+            written[text] = speller.spell(tokenizer.convert_ids_to_tokens(ids), text)
+    return [written[text] for text in prompts], perf_counter() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("du", type=Path, help="what preprocess/du_split.py wrote")
+    parser.add_argument("--model", default="t5")
+    parser.add_argument("--split", choices=("valid", "test"), default="valid")
+    parser.add_argument("--sentences", type=int, help="to sample (default: all)")
+    parser.add_argument("--race", action="store_true", help="against transformers, answers given")
+    args = parser.parse_args()
+    records = read_pairs(args.du / f"{args.split}.jsonl")
+    sources, all_references = (
+        read_lines(args.du / f"{args.split}.{part}.txt") for part in ("sources", "references")
+    )
+    lines = defaultdict(list)
+    for line, source in enumerate(sources):
+        lines[source].append(line)
+    groups = random.Random(0).sample(list(lines.values()), len(lines))[: args.sentences]
+    # Backwards, as a group's last hypothesis counts here, and its first in lmqg's pooled figure.
+    rows = [row for group in groups for row in reversed(group)]
+    keys, references = [sources[row] for row in rows], [all_references[row] for row in rows]
+    passages = {row: Passage(records[row].context, *records[row].sentence_span()) for row in rows}
+    stored = read_model(args.model)
+    writer = Writer(stored, BEAM, torch.device("cpu"), int8=True)
+
+    asked, start = [(passages[row], records[row].answer_span) for row in rows], perf_counter()
+    written = writer.questions(asked)
+    seconds = perf_counter() - start
+    report("Answer given, single references", rows, references, written)
+    report("Answer given, pooled", keys, references, written)
+    print(f"{len(rows) / seconds:.2f} questions a second", flush=True)
+    if args.race:
+        theirs, slower = by_transformers(
+            stored, writer.speller, [question_prompt(*one) for one in asked]
+        )
+        report("transformers, single references", rows, references, theirs)
+        same = sum(ours == other for ours, other in zip(written, theirs, strict=True))
+        print(f"{len(rows) / slower:.2f} a second, so {slower / seconds:.2f}x; {same} are the same")
+    else:
+        unprompted = writer.questions([(passages[group[-1]], None) for group in groups])
+        each = [one for one, group in zip(unprompted, groups, strict=True) for _ in group]
+        report("No answer, Du's protocol", keys, references, each)
+
+
+if __name__ == "__main__":
+    run_reported(main)
