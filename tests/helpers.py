@@ -48,6 +48,9 @@ class Parrot:
         self.batches.append([request.passage.sentence for request in requests])
         return [self._items(*request.passage) for request in requests]
 
+    def one_each(self, requests):
+        return [Item("What?", 0.9, (0, 0), request.answer, 0.9) for request in requests]
+
     def _items(self, text, start, end):
         answer = re.compile(r"(\w+)\W*$").search(text, start, end)
         question = f"{text[start : answer.start()]}what?"

@@ -98,6 +98,10 @@ def test_a_bad_file_in_a_folder_is_reported_and_the_rest_are_done(qg, tmp_path, 
     messages = capsys.readouterr().err
     assert "a.docx: damaged, or not a .docx" in messages
     assert "c.odt: .odt files cannot be read; save it as .docx" in messages
+    (tmp_path / "notes/b.txt").unlink()
+    with pytest.raises(SystemExit, match="no file could be read"):
+        qg(*ASK, "notes", "-o", "q.jsonl")
+    assert len(records((tmp_path / "q.jsonl").read_text())) == 1
 
 
 def test_with_n_each_record_is_a_document_that_stays_whole(qg, tmp_path):

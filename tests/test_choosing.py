@@ -12,7 +12,8 @@ from qg_plugin import QuestionGenerator
 from qg_plugin.formats.documents import from_text
 from qg_plugin.formats.records import Record
 from qg_plugin.pipeline.askers import Item
-from qg_plugin.pipeline.choices import amounts, phrases
+from qg_plugin.pipeline.choices import phrases
+from qg_plugin.pipeline.choices.amounts import Amount
 from qg_plugin.pipeline.cloze import blanked
 from qg_plugin.pipeline.job import Wish
 from qg_plugin.pipeline.passages import statements
@@ -98,9 +99,10 @@ def test_text_in_another_language_says_so(caplog):
         (
             "Smeaton modelled the tower on an oak tree.",
             "an oak tree",
-            "Smeaton modelled the tower on an _____.",
+            "Smeaton modelled the tower on a(n) _____.",
         ),
         ("Kew Gardens\n- Founded in 1759", "1759", "Kew Gardens: Founded in _____"),
+        ("The tower cost 1,932 pounds.", "932", None),
         ("He modelled the tower on an oak.", "oak", None),
         ("York gave its name to New York.", "York", None),
         ("The tower fell because the sea ate the rock away.", "the sea ate the rock away", None),
@@ -125,27 +127,50 @@ def test_blanks(text, answer, expected):
         ("2.5 million", r"\d\.\d million"),
         ("19th century", r"\d\d(th|st|nd) century"),
         ("1914–1918", r"19\d\d–19\d\d"),
+        ("1939–45", r"1930–36|1933–39|1936–42|1942–48|1945–51|1948–54"),
+        ("30 January", r"(1?\d|2[0-8]) [A-Z][a-z]+"),
+        ("twenty-five", r"nineteen|(twenty|thirty)-(one|three|seven|nine)"),
+        ("two-thirds", r"one-(third|half)|two-fifths|three-quarters|four-fifths"),
+        ("1500 metres", r"\d\d?00 metres"),
+        ("an 8-bit bus", r"a [5679]-bit bus|a 10-bit bus|an 11-bit bus"),
     ],
 )
 def test_varied_amounts_keep_their_form(answer, form):
-    assert amounts.is_amount(answer)
-    for seed in range(5):
-        wrong = list(amounts.varied(answer, "", Random(seed)))[:3]
+    assert Amount(answer)
+    for seed in range(8):
+        wrong = list(Amount(answer).varied(Random(seed)))[:3]
         assert len({answer, *wrong}) == 4
         assert all(re.fullmatch(form, one) for one in wrong), wrong
 
 
-def test_a_wrong_amount_is_not_right_too_nor_is_the_right_one_always_in_the_middle():
-    def sizes(answer, before, seed):
-        return [
-            int(one.split()[-1]) for one in list(amounts.varied(answer, before, Random(seed)))[:3]
-        ]
+@pytest.mark.parametrize(
+    "answer", ["Theresa May", "the Long March", "COVID-19", "the first tower", "1 metre"]
+)
+def test_a_number_that_is_not_the_point_makes_no_amount(answer):
+    assert not Amount(answer)
 
-    assert min(sizes("over 100", "", 0)) > 100
-    assert max(sizes("60", "took less than ", 0)) < 60
-    assert {sum(size < 60 for size in sizes("60", "", seed)) for seed in range(30)} == {0, 1, 2, 3}
-    text = "It is 49 feet high, 30 metres wide, 9,000 feet away and 1.5 feet thick."
-    assert list(amounts.found_alike("72 feet", "", " high", text)) == ["49 feet"]
+
+def sizes(answer, before="", after="", seed=0):
+    varied = list(Amount(answer, before, after).varied(Random(seed)))[:3]
+    return [int(re.search(r"\d+", one)[0]) for one in varied]
+
+
+def test_a_wrong_amount_is_not_right_too():
+    assert (
+        min(sizes("over 60") + sizes("60", "not less than ") + sizes("60", "", " days or more"))
+        > 60
+    )
+    assert max(sizes("60", "took less than ") + sizes("no more than 60")) < 60
+
+
+def test_the_right_amount_is_not_always_in_the_middle():
+    assert {sum(size < 60 for size in sizes("60", seed=seed)) for seed in range(30)} == {0, 1, 2, 3}
+
+
+def test_amounts_from_the_document_have_the_same_unit_and_about_the_same_size():
+    text = "In 1802 it was 49 feet high, 1800 metres wide, 9,000 feet away and 72.0 feet long."
+    assert list(Amount("72 feet").alike_in(text)) == ["49 feet"]
+    assert list(Amount("1850", "in ", ".").alike_in(text)) == ["1802"]
 
 
 @pytest.mark.parametrize(

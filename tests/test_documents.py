@@ -128,13 +128,14 @@ def test_an_archive_that_unpacks_to_too_much_is_refused():
 
 def test_a_web_page_loses_all_that_is_around_its_text():
     page = """<body class="has-sidebar"><header><p>We have served readers since 1990.</p></header>
-    <nav>Go to the start page now.</nav><div class="wy-nav-content"><h1>Owls<a class="headerlink">¶</a></h1>
-    <ul><li><a href="/a">Ten birds that you must see</a></li></ul>
-    <p>Barn owls hunt <b>mice</b> over 10<sup>6</sup> square&nbsp;metres.<sup><a href="#1">1</a></sup>
+    <nav>Go to the start page now.</nav><div class="wy-nav-content">
+    <h1>Owls<a class="headerlink">¶</a></h1><ul><li><a href="/a">Ten birds you must see</a></ul>
+    <p>Barn owls hunt <b>mice</b> over 10<sup><i>6</i></sup> square&nbsp;metres.<sup>[1]</sup>
     <p>Tawny owls nest in hol&shy;low trees<br>Snowy owls live on the tundra
     <p hidden>This text is never shown.</p><script>var owls = "are not here at all";</script>
-    <pre>The code is not prose.</pre><p>An owl can turn its head a long way round, as its neck has many bones.</div>
-    <div class="cookie-notice">This site stores some cookies.</div><footer>We keep all the rights.</footer>"""
+    <pre>The code is not prose.</pre><p class="tag-cookies">An owl can turn its head a long way
+    round, as its neck has many bones.</div><div class="cookie-notice">This site stores some
+    cookies.</div><footer>We keep all the rights.</footer>"""
     document = read("a.html", page)
     assert sentences(document)[:3] == [
         "Barn owls hunt mice over 10⁶ square metres.",
@@ -161,17 +162,55 @@ def test_only_statements_are_asked_about():
 
 
 def test_a_short_item_is_read_under_its_heading_and_its_lead_in():
-    notes = "# 2. Kew\n\nThe gardens were:\n\n- opened to visitors in 1840\n\n# Wisley\n\n- opened to visitors in 1840"
+    notes = "# 2. Kew\n\nThe gardens were:\n\n- opened to visitors in 1840\n\n"
+    notes += "# Wisley\n\n- opened to visitors in 1840"
     assert [one.passage.paragraph for one in statements(read("a.md", notes))] == [
         "Kew. The gardens were: opened to visitors in 1840",
         "Wisley: opened to visitors in 1840",
     ]
 
 
-def test_prose_under_the_heading_references_is_kept():
-    assert (
-        len(sentences(read("a.md", "# References\n\nA reference is an alias for a variable."))) == 1
+@pytest.mark.parametrize(
+    ("name", "text", "count"),
+    [
+        ("a.md", "# References\n\nA reference is an alias for a variable.", 1),
+        ("a.md", "# Sources\n- Coal is burned in power stations\n- Wind turns turbines", 2),
+        ("a.md", "The war began in 1914. It killed millions of people. It had three causes:", 2),
+        ("a.md", "The <title> element names the page.\n\nStyles change the look of it.", 2),
+        (
+            "a.txt",
+            "mitochondria make atp\nribosomes build long proteins\nlysosomes digest old parts",
+            2,
+        ),
+        ("a.txt", "France\nCapital city: Paris\nCurrency unit: Euro", 2),
+        (
+            "a.txt",
+            "The treaty was signed by Franklin and John Adams in\n\nthe old city of Paris.",
+            1,
+        ),
+        ("a.txt", "Copyright lasts for seventy years.\n\nCopyright 2020 by the Acme company.", 1),
+        ("a.html", "<p><b>Water boils at 100 degrees at sea level</b>", 1),
+        ("a.html", "<pre>The whole page is typed like this.</pre>", 1),
+        (
+            "a.html",
+            "<main hidden></main><div class=section id=menu>A menu lists the dishes.</div>",
+            1,
+        ),
+        ("a.html", "<p>A circle has area <math><msup><mi>r</mi><mn>2</mn></msup></math> here.", 0),
+    ],
+)
+def test_what_looks_like_clutter_but_is_not(name, text, count):
+    assert len(sentences(read(name, text))) == count
+
+
+def test_a_word_file_with_a_formula_has_no_sentence_with_a_hole():
+    with zipfile.ZipFile(FOLDER / "article.docx") as archive:
+        xml = archive.read("word/document.xml").decode()
+    formula = '</w:t></w:r><m:oMath xmlns:m="m"/><w:r><w:t>'
+    found = sentences(
+        read("a.docx", zipped("article.docx", {"word/document.xml": xml.replace("72", formula)}))
     )
+    assert (len(found), "feet high" in str(found)) == (26, False)
 
 
 @pytest.mark.parametrize(

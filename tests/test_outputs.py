@@ -10,7 +10,7 @@ from anki.collection import Collection, ImportAnkiPackageRequest
 from lxml import html
 from pygiftparser import parser as gift
 
-from qg_plugin import Question, write_questions
+from qg_plugin import QGError, Question, write_questions
 from qg_plugin.formats.pairs import read_pairs
 
 NASTY = r"=1+1 <img src=x> {{c1::a}} [sound:a.mp3] \(x\) ~ # {b}: é"
@@ -149,3 +149,15 @@ def test_a_failure_leaves_the_earlier_file_as_it_was(written, tmp_path, name):
     with pytest.raises(KeyboardInterrupt):
         write_questions(failing(), tmp_path / name)
     assert contents() == before
+
+
+def test_a_private_file_stays_private(written):
+    written("q.csv").chmod(0o600)
+    assert written("q.csv", PLAIN, CHOICE).stat().st_mode & 0o777 == 0o600
+
+
+def test_an_edit_that_a_format_cannot_hold_is_refused(written):
+    with pytest.raises(QGError, match="'1760' is not"):
+        written("q.json", replace(PLAIN, answer="1760", answer_start=None))
+    with pytest.raises(QGError, match="question 2: a choice is empty, or not just one"):
+        written("q.gift", PLAIN, replace(CHOICE, choices=("1759", "1759")))

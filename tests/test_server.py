@@ -94,11 +94,24 @@ def test_work_stops_for_a_client_that_has_left_and_its_place_is_freed():
     assert len(parrot.batches) <= 3
 
 
-def test_a_failing_model_ends_the_reply_but_not_the_server():
-    failures = iter([0, 1])
-    with serving(Parrot(lambda: 1 / next(failures))) as port:
-        assert json.loads(call(port, "/api/questions", facts(1)[0])[1])["type"] == "error"
-        assert len(asked(port, "", facts(1)[0])) == 1
+def test_a_failure_ends_only_the_reply_that_caused_it():
+    class Brittle(Parrot):
+        def _items(self, text, start, end):
+            assert "poison" not in text, "too much"
+            return super()._items(text, start, end)
+
+    with serving(Brittle(lambda: time.sleep(0.02))) as port, ThreadPoolExecutor() as pool:
+        sound = pool.submit(asked, port, "", "\n\n".join(facts(200)))
+        last = json.loads(call(port, "/api/questions", "The cook put poison in the soup.")[1])
+        assert (last["type"], "too much" in last["text"]) == ("error", True)
+        assert len(sound.result()) == 200
+
+
+def test_records_get_one_question_each_as_they_do_from_the_command():
+    rows = "context,answer\n" + "Curie was born in Warsaw.,Curie\n" * 20
+    with serving(Parrot()) as port:
+        found = asked(port, "name=a.csv", rows)
+    assert [(one["id"], one["answer"]) for one in found] == [(n, "Curie") for n in range(1, 21)]
 
 
 def test_refusals_name_their_cause():
@@ -163,7 +176,8 @@ def tab_to(page, selector):
 
 
 def test_the_whole_flow_by_keyboard_on_a_phone(browser):
-    text = "The 🌊 <img src=x> tower was lit in 1759.\n\nThe keepers burned tallow.\n\nThe rock is made of gneiss."
+    text = "The 🌊 <img src=x> tower was lit in 1759.\n\nThe keepers burned tallow.\n\n"
+    text += "The rock is made of gneiss."
     with serving(Parrot()) as port, opened(browser, port, 360) as page:
         keys = page.keyboard
 

@@ -39,8 +39,11 @@ def ask(args: Namespace) -> None:
     from ..pipeline.job import Wish
 
     # All that can be refused is refused before the model loads.
+    wish = Wish(args.n, args.kind, args.seed)
+    if args.lines and wish.is_selective:
+        raise QGError(f"not every line can be made a {args.kind} item; leave out --lines")
     name = choose_format(args.output, args.format)
-    inputs = Inputs(args.inputs, Reading(args.lines, bool(args.n), Pages.parse(args.pages)))
+    inputs = Inputs(args.inputs, Reading(args.lines, wish.is_selective, Pages.parse(args.pages)))
     refuse_overwrite(written_paths(args.output, name), inputs.paths)
     if name == "text" and inputs.are_all_records and not args.format:
         name = "questions"  # So that the output lines up with the input.
@@ -49,10 +52,12 @@ def ask(args: Namespace) -> None:
         generator.on_progress = progress.update
 
         def questions() -> Iterator["Question"]:
-            for question in generator.ask_all(inputs, Wish(args.n, args.kind, args.seed)):
+            for question in generator.ask_all(inputs, wish):
                 if not args.output:
                     progress.clear()
                 yield question
+            if inputs.failures == len(inputs.paths):  # An earlier output then stays as it is.
+                raise QGError("no file could be read")
 
         write_questions(questions(), args.output, name)
     if inputs.failures:

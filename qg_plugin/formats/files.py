@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -77,6 +78,8 @@ def staged(folder: Path) -> Iterator[Path]:
         yield Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         for path in Path(scratch).iterdir():
+            if (folder / path.name).is_file():  # A private file stays private.
+                shutil.copymode(folder / path.name, path)
             path.replace(folder / path.name)
 
 

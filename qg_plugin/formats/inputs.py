@@ -19,6 +19,7 @@ from .documents.blocks import Document
 from .documents.pages import Pages
 from .files import STDIN, decode, display_name, read_bytes, split_lines
 from .jsonl import parse_json, parse_jsonl
+from .outputs.data_sets import BEIR_MARK
 from .records import Record
 from .squad import listed_records, squad_paragraphs
 from .table import parse_table
@@ -60,17 +61,21 @@ class Reading:
         else:
             paragraphs = squad_paragraphs(parsed, name)
             return paragraphs if self.lines else list(map(from_chunk, paragraphs))
+        if not records and not self.lines:
+            return [Document(name, [])]  # It is reported as having nothing to ask.
         records = [replace(record, source=name) for record in records]
         return list(map(from_chunk, records)) if self.records_are_documents else records
 
 
 def _files_below(folder: Path) -> list[Path]:
-    """In name order, without hidden files and the locks that Office leaves."""
+    """In name order, without hidden files, the locks that Office leaves, and our BEIR folders."""
+    written = [mark.parent for mark in folder.rglob(BEIR_MARK) if mark.parent != folder]
     found = [
         file
         for file in sorted(folder.rglob("*"))
         if suffix_of(file) in (*READABLE, *SAVE_AS)
         and file.is_file()
+        and not any(map(file.is_relative_to, written))
         and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
     ]
     if not found:

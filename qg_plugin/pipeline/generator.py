@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count, groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from ..errors import QGError
 from ..formats.documents import from_text
@@ -82,8 +82,9 @@ class QuestionGenerator:
     ) -> list[Question]:
         """As `qg ask` does. A bad file in a folder is logged as an error, and passed over."""
         listed = [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
-        reading = Reading(records_are_documents=bool(n), pages=Pages.parse(pages))
-        return list(self.ask_all(Inputs(listed, reading) if listed else [], Wish(n, kind, seed)))
+        wish = Wish(n, kind, seed)
+        reading = Reading(records_are_documents=wish.is_selective, pages=Pages.parse(pages))
+        return list(self.ask_all(Inputs(listed, reading) if listed else [], wish))
 
     def ask_each(
         self, contexts: Iterable[str], answers: Iterable[str] | None = None
@@ -103,30 +104,23 @@ class QuestionGenerator:
         """Lazily and in order. Neighbouring inputs share batches."""
         check_kind(self.asker, wish.kind)
         numbers = count(1)
-        run: Iterator[Any]
         for are_records, run in groupby(inputs, lambda one: isinstance(one, Record)):
-            yield from (self._ask_records if are_records else self._ask_documents)(
-                run, wish, numbers
-            )
+            if are_records:
+                yield from self._ask_records(cast(Iterator[Record], run), numbers)
+            else:
+                yield from self._ask_documents(cast(Iterator[Document], run), wish, numbers)
 
-    def _ask_records(
-        self, records: Iterator[Any], wish: Wish, numbers: Iterator[int]
-    ) -> Iterator[Question]:
+    def _ask_records(self, records: Iterator[Record], numbers: Iterator[int]) -> Iterator[Question]:
         """One question per record, for its answer or about the sentence that holds that."""
-        if wish.kind != "short":
-            raise QGError(f"not every line or record can be made a {wish.kind} item; give -n")
-        answers, is_foreign = 0, False
+        answers, was_foreign = 0, False
         while chunk := list(islice(records, self.asker.at_once)):
             for record in chunk:
                 answers += record.answer_span is not None
                 if mismatch := record.mismatch():
                     logger.warning("%s: %s", record.place, mismatch)
-            if not is_foreign and (
-                is_foreign := not is_english(" ".join(r.context[:200] for r in chunk[:50]))
-            ):
-                logger.warning(
-                    "%s: this is not English, so its questions will be poor", chunk[0].place
-                )
+            if not was_foreign and not is_english(" ".join(r.context[:200] for r in chunk[:50])):
+                logger.warning("%s: not English, so the questions will be poor", chunk[0].place)
+                was_foreign = True
             asked = [
                 Request(r.place, Passage(r.context, *r.sentence_span()), r.answer_span)
                 for r in chunk
@@ -139,20 +133,18 @@ class QuestionGenerator:
             logger.warning("this model cannot ask for a given answer; it asked about its sentence")
 
     def _ask_documents(
-        self, documents: Iterator[Any], wish: Wish, numbers: Iterator[int]
+        self, documents: Iterator[Document], wish: Wish, numbers: Iterator[int]
     ) -> Iterator[Question]:
-        jobs: deque[Job] = deque()
+        jobs, at_once = deque[Job](), self.asker.at_once
         while True:
-            room = (
-                self.asker.at_once
-                - sum(max(1, len(job.wanted(self.asker.at_once))) for job in jobs) // 2
-            )
-            while room > 0 and (document := next(documents, None)):
+            room = at_once - sum(len(job.wanted(at_once)) for job in jobs)
+            # Finished jobs wait for those before them, and must not pile up without end.
+            while room > 0 and len(jobs) < 8 * at_once and (document := next(documents, None)):
                 jobs.append(self.start(document, wish))
-                room -= 1 + len(jobs[-1].wanted(room))
+                room -= len(jobs[-1].wanted(room))
             if not jobs:
                 return
-            self.advance(jobs, self.asker.at_once)
+            self.advance(jobs, at_once)
             while jobs and jobs[0].is_done:
                 job = jobs.popleft()
                 for note in job.notes():

@@ -38,6 +38,11 @@ class Wish:
         if self.kind not in KINDS:
             raise QGError(f"no kind {self.kind!r}; there are {', '.join(KINDS)}")
 
+    @property
+    def is_selective(self) -> bool:
+        """Whether a record must be taken as a document, as one question for each will not do."""
+        return bool(self.n) or self.kind != "short"
+
 
 class Pick(NamedTuple):
     statement: int

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from textwrap import shorten
 from typing import NamedTuple
 
-from ..formats.documents.blocks import Block, Document, ends_sentence, is_code, tidy
+from ..formats.documents.blocks import FORMULA, Block, Document, ends_sentence, is_code, tidy
 from ..formats.documents.plain import body_spans, is_title_case
 from ..text.keys import fold, is_function_word
 from ..text.language import is_english, is_plainly_english
@@ -15,16 +16,23 @@ from ..text.sentences import sentence_spans
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
 _ENDS_AS_QUESTION = re.compile(r"\?[\"'”’)\]]*$")
 # As in "Capital: Paris" and "Founded in 1759".
-_NOTE = re.compile(r": | [-–] |—| [a-z]+ ")
+_NOTE = re.compile(r": | [-–] |—|\t| [a-z]+ ")
 _MIN_WORDS, _MIN_WORDS_IN_A_LIST, _MIN_CONTENT_WORDS = 4, 3, 2
-# The dots of a table of contents, and a publisher's small print.
-_NOT_PROSE = re.compile(r"(?i)(?:\. ?){6}|©|^copyright\b|\ball rights reserved\b|\bisbn\b")
+# The dots of a table of contents, and a publisher's small print, and a lost formula.
+_NOT_PROSE = re.compile(
+    rf"(?i)(?:\. ?){{6}}|©|^copyright (?:\(c\)|\d)|\ball rights reserved\b|\bisbn[ :-]*\d|{FORMULA}"
+)
 _LIST_HEADING = re.compile(
     r"(?i)(?:appendix \w+\W+|[\d.]+\s+)?(?:references|bibliography|works cited|literature cited"
-    r"|sources|citations|further reading|see also|external links|(?:table of )?contents|index):?"
+    r"|sources|citations|further reading"
+    r"|(?P<pointers>see also|external links|(?:table of )?contents|index)):?"
 )
-_CITATION = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|\bdoi\b|\bpp\. ")
-_SECTION_NUMBER = re.compile(r"(?i)^(?:(?:chapter|part|unit|section) \w+\W*|\d+(?:\.\d+)*\.?\s+)")
+_CITATION = re.compile(
+    r"[(,.;] ?(?:[A-Z][a-z]+\.? )?(?:1[5-9]|20)\d\d[a-z]?[).,;:]|https?://|\bdoi\b|\bpp\. "
+)
+_SECTION_NUMBER = re.compile(
+    r"(?i)^(?:(?:chapter|part|unit|section|lesson) (?:[\d.]+|[ivx]+)\b\W*|\d\d?(?:\.\d+)*\.?\s+)"
+)
 # In characters. A shorter block is often about something that only its heading names.
 _SELF_CONTAINED = 160
 _LONGEST_HEADING = 80
@@ -51,7 +59,7 @@ class Statement(NamedTuple):
 def _states_something(sentence: str, is_item: bool) -> bool:
     if _ENDS_AS_QUESTION.search(sentence[-10:]) or _NOT_PROSE.search(sentence[:500]):
         return False
-    if is_code(sentence):
+    if is_code(sentence) or (sentence.endswith(":") and len(sentence) < _SELF_CONTAINED):
         return False
     words = _WORD.findall(sentence)
     content = [word for word in words if not is_function_word(fold(word))]
@@ -62,30 +70,52 @@ def _states_something(sentence: str, is_item: bool) -> bool:
     return bool(is_note) or ends_sentence(sentence) or not is_title_case(sentence)
 
 
-def _is_reference_list(heading: str, blocks: list[Block]) -> bool:
-    """A manual may have a section on references, or on an index, that is prose."""
-    entries = sum(bool(_CITATION.search(b.text)) or not ends_sentence(b.text) for b in blocks)
-    return bool(_LIST_HEADING.fullmatch(heading)) and entries >= len(blocks) / 2
+def _without_entries(heading: str, blocks: list[Block]) -> list[Block]:
+    """Of a reference list or an index. "Sources" or "Index" may also head prose or notes."""
+    if not (kind := _LIST_HEADING.fullmatch(heading)):
+        return blocks
+    if kind["pointers"]:
+        return [block for block in blocks if ends_sentence(block.text)]
+    cited = [n for n, block in enumerate(blocks) if _CITATION.search(block.text)]
+    # A list may run into the next section, if nothing showed that one's heading.
+    return blocks[cited[-1] + 1 :] if cited and len(cited) > cited[-1] / 3 else blocks
+
+
+def _is_heading(block: Block) -> bool:
+    return block.is_heading or (bool(_LIST_HEADING.fullmatch(block.text)) and not block.is_item)
 
 
 def _sections(blocks: list[Block]) -> Iterator[tuple[str, list[Block]]]:
     heading = ""
-    for is_heading, run in groupby(
-        blocks, lambda b: b.is_heading or bool(_LIST_HEADING.fullmatch(b.text) and not b.is_item)
-    ):
+    for is_heading, run in groupby(blocks, _is_heading):
         listed = list(run)
         if is_heading:
-            heading = tidy(listed[-1].text)
-            heading = (
-                heading if len(heading) <= _LONGEST_HEADING else heading[:_LONGEST_HEADING] + "…"
-            )
-        elif not _is_reference_list(heading, listed):
-            yield heading, listed
+            heading = shorten(tidy(listed[-1].text), _LONGEST_HEADING, placeholder="…")
+        else:
+            yield heading, _without_entries(heading, listed)
+
+
+def _with_leads(heading: str, blocks: list[Block]) -> Iterator[tuple[str, Block]]:
+    """A short block stands under its heading, and under the words that open its list."""
+    topic = opening = _SECTION_NUMBER.sub("", heading).rstrip(":")
+    was_item = False
+    for block in blocks:
+        is_short = len(block.text) < _SELF_CONTAINED
+        if not is_short or (was_item and not block.is_item):
+            opening = topic
+        was_item = block.is_item
+        yield f"{opening}: " * bool(opening and is_short), block
+        if block.text.endswith(":"):
+            *_, (start, end) = sentence_spans(tail := block.text[-_SELF_CONTAINED:])
+            is_whole = start > 0 or is_short
+            opening = ". ".join(filter(None, (topic, tidy(tail[start : end - 1]) * is_whole)))
+            was_item = False
 
 
 def _sentences(block: Block, is_chunk: bool) -> Iterator[tuple[int, int]]:
     for start, end in body_spans(block.text) if is_chunk else [(0, len(block.text))]:
-        yield from ((start + a, start + b) for a, b in sentence_spans(block.text[start:end]))
+        unwrapped = block.text[start:end].replace("\n", " ")
+        yield from ((start + first, start + last) for first, last in sentence_spans(unwrapped))
 
 
 def is_in_english(document: Document) -> bool:
@@ -99,14 +129,8 @@ def statements(document: Document) -> list[Statement]:
     found: dict[tuple[str, str], Statement] = {}
     mostly_english = is_in_english(document)
     for heading, blocks in _sections(document.blocks):
-        topic = opening = _SECTION_NUMBER.sub("", heading).rstrip(":")
-        for block in blocks:
-            text, is_short = block.text, len(block.text) < _SELF_CONTAINED
-            opening = opening if is_short else topic
-            lead = f"{opening}: " if opening and is_short else ""
-            if is_short and text.endswith(":"):
-                opening = f"{topic}. " * bool(topic) + tidy(text[:-1])
-                continue
+        for lead, block in _with_leads(heading, blocks):
+            text = block.text
             if not mostly_english and not is_plainly_english(text):
                 continue
             if len(text) >= _ENOUGH_TO_TELL_LANGUAGE and not is_english(text):

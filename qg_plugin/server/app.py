@@ -13,10 +13,10 @@ from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
 from .. import __version__
 from ..errors import QGError
-from ..formats.documents.blocks import Document
 from ..formats.documents.pages import Pages
 from ..formats.inputs import READABLE, Reading
 from ..formats.jsonl import json_line
@@ -26,13 +26,14 @@ from ..pipeline.generator import QuestionGenerator
 from ..pipeline.job import KINDS, Wish
 from ..pipeline.kinds import check_kind
 from .guard import Guard
-from .worker import Worker
+from .worker import Client, Worker
 
 _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"description": "The input cannot be read, or unpacks to more than the limit"},
     403: {"description": "A foreign Host or Origin"},
     413: {"description": "The upload is over the limit"},
+    503: {"description": "The queue is full"},
 }
 
 
@@ -41,7 +42,7 @@ class Limits:
     upload_bytes: int = 100_000_000
     unpacked_bytes: int = 250_000_000
     requests: int = 32
-    """For questions, at one time."""
+    """At one time."""
 
 
 class Service(BaseModel):
@@ -83,6 +84,10 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
     def bad_input(_request: Request, error: QGError) -> Response:
         return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, 400)
 
+    @app.exception_handler(ClientDisconnect)
+    def gone(_request: Request, _error: ClientDisconnect) -> Response:
+        return Response(status_code=400)
+
     async def place_in_queue() -> AsyncIterator[None]:
         if places.locked():
             detail = f"the queue is full at {limits.requests} requests; try again shortly"
@@ -104,7 +109,6 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         response_class=StreamingResponse,
         responses={
             200: {"content": {"application/x-ndjson": {}}},
-            503: {"description": "The queue is full"},
             **_REFUSALS,
         },
         openapi_extra={"requestBody": {"required": True, "content": _BYTES}},
@@ -123,23 +127,28 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         by) or `note` (with a `text`), and on the last line `done` or `error` (with a `text`).
         """
         check_kind(generator.asker, kind)
-        reading = Reading(False, True, Pages.parse(pages), limits.unpacked_bytes)
+        wish, label = Wish(n, kind, seed), PureWindowsPath(name).name or "text"
+        reading = Reading(False, wish.is_selective, Pages.parse(pages), limits.unpacked_bytes)
         data = await request.body()
         async with parsers:
-            read = await asyncio.to_thread(
-                reading.parse, data, PureWindowsPath(name).name or "text"
+            if await request.is_disconnected():
+                raise ClientDisconnect
+            client = await asyncio.to_thread(
+                lambda: Client(generator, reading.parse(data, label), wish)
             )
-        documents = [one for one in read if isinstance(one, Document)]
 
         async def lines() -> AsyncIterator[bytes]:
-            async with aclosing(worker.events(documents, Wish(n, kind, seed))) as events:
+            async with aclosing(worker.events(client)) as events:
                 async for event in events:
                     yield json_line(event).encode(errors="replace")
 
         return StreamingResponse(lines(), media_type="application/x-ndjson")
 
     @app.post(
-        "/api/export", response_class=Response, responses={200: {"content": _BYTES}, **_REFUSALS}
+        "/api/export",
+        dependencies=[Depends(place_in_queue)],
+        response_class=Response,
+        responses={200: {"content": _BYTES}, **_REFUSALS},
     )
     def export(
         export: Export, format: Annotated[str, Query(json_schema_extra={"enum": list(ENDINGS)})]

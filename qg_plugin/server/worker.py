@@ -2,99 +2,119 @@
 
 import asyncio
 import logging
-from collections import deque
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from ..formats.documents.blocks import Document
+from ..formats.inputs import Input
+from ..formats.records import Question, Record
 from ..pipeline.generator import QuestionGenerator, finished
 from ..pipeline.job import Job, Wish
 
 logger = logging.getLogger(__name__)
 
 Event = dict[str, Any]
-# A lone client gets this share of a full batch: about as fast, and its first questions come sooner.
-_LEAST_SHARE = 0.25
+# Of a batch, for one client: about as fast as all of it, and its first questions come sooner.
+_LARGEST_SHARE = 0.25
 
 
-class _Client:
-    def __init__(self, documents: Sequence[Document], wish: Wish) -> None:
-        self.wish, self.waiting = wish, deque(enumerate(documents))
+def _asked(question: Question, *position: int) -> Event:
+    return {"type": "question", "position": position, "question": question.as_json()}
+
+
+class Client:
+    """One request's work. Making it cuts up the first document, which may take a while."""
+
+    def __init__(self, generator: QuestionGenerator, inputs: Sequence[Input], wish: Wish) -> None:
+        self._generator, self._wish, self._waiting = generator, wish, deque(enumerate(inputs))
         self.jobs: dict[int, Job] = {}
-        self.events: asyncio.Queue[Event] = asyncio.Queue()
-        self._numbers, self._sent = count(1), dict[int, int]()
+        self._numbers, self._sent = count(1), Counter[int]()
+        self._start_jobs(1)
 
-    def start_jobs(self, generator: QuestionGenerator, share: int) -> None:
+    def _start_jobs(self, share: int) -> None:
         room = share - sum(len(job.wanted(share)) for job in self.jobs.values())
-        while room > 0 and self.waiting:
-            number, document = self.waiting.popleft()
-            self.jobs[number] = generator.start(document, self.wish)
-            room -= max(1, len(self.jobs[number].wanted(share)))
+        while room > 0 and self._waiting and isinstance(document := self._waiting[0][1], Document):
+            job = self._generator.start(document, self._wish)
+            self.jobs[self._waiting.popleft()[0]] = job
+            room -= max(1, len(job.wanted(share)))
 
-    def news(self) -> Iterator[Event]:
+    def begin_batch(self, share: int) -> Iterator[Event]:
+        """Records get their one question each here, and documents in the shared batch."""
+        self._start_jobs(share)
+        if self._waiting and isinstance(self._waiting[0][1], Record):
+            taken = [self._waiting.popleft() for _ in range(min(share, len(self._waiting)))]
+            records = [one if one.id is not None else replace(one, id=n + 1) for n, one in taken]
+            questions = self._generator.ask_all(records, self._wish)
+            yield from (_asked(one, n, 0, 0) for (n, _), one in zip(taken, questions, strict=True))
+
+    def end_batch(self) -> Iterator[Event]:
         for number, job in list(self.jobs.items()):
-            for pick in job.picks[self._sent.get(number, 0) :]:
-                question = finished(job, pick, next(self._numbers)).as_json()
-                yield {
-                    "type": "question",
-                    "position": [number, *pick.position],
-                    "question": question,
-                }
+            for pick in job.picks[self._sent[number] :]:
+                yield _asked(finished(job, pick, next(self._numbers)), number, *pick.position)
             self._sent[number] = len(job.picks)
             if job.is_done:
                 del self.jobs[number]
-                yield from (
-                    {"type": "note", "text": f"{job.document.place}: {note}"}
-                    for note in job.notes()
-                )
-        if not self.jobs and not self.waiting:
+                for note in job.notes():
+                    yield {"type": "note", "text": f"{job.document.place}: {note}"}
+        if not self.jobs and not self._waiting:
             yield {"type": "done"}
+
+
+def _has_ended(events: list[Event]) -> bool:
+    return bool(events) and events[-1]["type"] in ("done", "error")
+
+
+def _for_each(
+    news: dict[Client, list[Event]], work: Callable[[Client], Iterable[Event] | None]
+) -> None:
+    """A failure ends one client's reply, and the others go on."""
+    for client, events in news.items():
+        try:
+            events += () if _has_ended(events) else work(client) or ()
+        except Exception as error:
+            logger.exception("a request failed")
+            events.append({"type": "error", "text": f"the model failed: {error}"})
 
 
 class Worker:
     def __init__(self, generator: QuestionGenerator) -> None:
         self._generator = generator
-        self._clients: list[_Client] = []
+        self._queues: dict[Client, asyncio.Queue[Event]] = {}
         self._task: asyncio.Task[None] | None = None
 
-    async def events(
-        self, documents: Sequence[Document], wish: Wish
-    ) -> AsyncGenerator[Event, None]:
+    async def events(self, client: Client) -> AsyncGenerator[Event, None]:
         """Ends with "done" or "error". Closing it stops the work after the present batch."""
-        client = _Client(documents, wish)
-        self._clients.append(client)
+        queue = self._queues[client] = asyncio.Queue()
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._run())
         try:
             while True:
-                yield (event := await client.events.get())
-                if event["type"] in ("done", "error"):
+                yield (event := await queue.get())
+                if _has_ended([event]):
                     return
         finally:
-            self._remove(client)
+            self._queues.pop(client, None)
 
-    def _remove(self, client: _Client) -> None:
-        self._clients = [other for other in self._clients if other is not client]
-
-    def _step(self, clients: list[_Client]) -> list[list[Event]]:
+    def _step(self, news: dict[Client, list[Event]]) -> None:
         at_once = self._generator.asker.at_once
-        share = max(1, min(at_once // len(clients), int(at_once * _LEAST_SHARE)))
-        for client in clients:
-            client.start_jobs(self._generator, share)
-        self._generator.advance([job for client in clients for job in client.jobs.values()], share)
-        return [list(client.news()) for client in clients]
+        share = max(1, min(at_once // len(news), int(at_once * _LARGEST_SHARE)))
+        _for_each(news, lambda client: client.begin_batch(share))
+        try:
+            self._generator.advance([job for one in news for job in one.jobs.values()], share)
+        except Exception:  # Whose sentence it was shows only when each is run alone.
+            _for_each(news, lambda client: self._generator.advance(client.jobs.values(), share))
+        _for_each(news, Client.end_batch)
 
     async def _run(self) -> None:
-        while clients := list(self._clients):
-            try:
-                news = await asyncio.to_thread(self._step, clients)
-            except Exception as error:  # The server goes on, and no client waits for ever.
-                logger.exception("a batch failed")
-                news = [[{"type": "error", "text": f"the model failed: {error}"}]] * len(clients)
-            for client, events in zip(clients, news, strict=True):
-                for event in events:
-                    client.events.put_nowait(event)
-                    if event["type"] in ("done", "error"):
-                        self._remove(client)
-            self._clients = self._clients[1:] + self._clients[:1]  # The first fills a batch first.
+        while self._queues:
+            news: dict[Client, list[Event]] = {client: [] for client in self._queues}
+            await asyncio.to_thread(self._step, news)
+            for client, events in news.items():
+                if client in self._queues:
+                    for event in events:
+                        self._queues[client].put_nowait(event)
+                    if _has_ended(events):
+                        del self._queues[client]

@@ -74,9 +74,8 @@ def main() -> None:
     true = sum(
         text.startswith(one.answer or "\0", at) for one, at in zip(found, places, strict=True)
     )
-    print(
-        f"{true} true spans; in each fifth {list(Counter(at * 5 // len(text) for at in places).values())}"
-    )
+    fifths = Counter(at * 5 // len(text) for at in places)
+    print(f"{true} true spans; in each fifth {[fifths[fifth] for fifth in range(5)]}")
     _, short = timed(generator, "A chapter, -n 20", [args.book], 20, args.chapter)
     _, long = timed(generator, "300 pages, -n 20", [args.book], 20, "1-300")
     print(f"The book takes {long / short:.2f}x the chapter's time")

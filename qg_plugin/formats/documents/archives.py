@@ -1,6 +1,7 @@
 """The formats that are ZIP archives: Word, PowerPoint and EPUB."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from typing import Any
@@ -11,7 +12,7 @@ from lxml import etree
 
 from ...errors import QGError
 from ..files import decode
-from .blocks import MONOSPACED, Block, tidy
+from .blocks import FORMULA, MONOSPACED, SUPERSCRIPTS, Block, ends_sentence, tidy
 from .markup import read_html
 from .pages import Pages
 from .plain import unwrapped
@@ -21,6 +22,7 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _MEDIA = tuple(".png .jpg .jpeg .gif .tif .tiff .bmp .emf .wmf .mp3 .mp4 .m4a .mov .wav".split())
 # Parsed markup takes over ten times its own size.
 _MARKUP_SHARE = 0.2
+_WORD_FORMULA = re.compile(rb"<m:oMath[ >]")
 _WORD_STYLES = """
 p[style-name='Title'] => h1:fresh
 p[style-name='Source Code'] => pre:fresh
@@ -54,23 +56,30 @@ def _is_code(fonts: Iterable[str | None]) -> bool:
     return {bool(MONOSPACED.search(font or "")) for font in fonts} == {True}
 
 
+def _with_formulas_marked(archive: ZipFile) -> BytesIO:
+    """mammoth drops them without a trace, which would leave holes in sentences."""
+    with ZipFile(copy := BytesIO(), "w") as marked:
+        for name in archive.namelist():
+            content = b"" if name.lower().endswith(_MEDIA) else archive.read(name)
+            marked.writestr(
+                name, _WORD_FORMULA.sub(rf"<w:r><w:t>{FORMULA}</w:t></w:r>\g<0>".encode(), content)
+            )
+    return copy
+
+
 def read_docx(archive: ZipFile) -> list[Block]:
     import mammoth
     from mammoth import documents, transforms
 
     def mark_code(paragraph: Any) -> Any:
         runs = transforms.get_descendants_of_type(paragraph, documents.Run)
-        is_prose = any(
-            text.value.endswith(".")
-            for run in runs[-1:]
-            for text in run.children[-1:]
-            if isinstance(text, documents.Text)
-        )
+        texts = transforms.get_descendants_of_type(paragraph, documents.Text)
+        is_prose = ends_sentence("".join(text.value for text in texts).rstrip())
         is_code = _is_code(run.font for run in runs) and not is_prose
         return paragraph.copy(style_name="Code") if is_code else paragraph
 
     converted = mammoth.convert_to_html(
-        archive.fp,
+        _with_formulas_marked(archive),
         style_map=_WORD_STYLES,
         include_embedded_style_map=False,
         convert_image=lambda _: [],
@@ -95,6 +104,13 @@ def _frames(shapes: Any) -> Iterator[Any]:
             yield shape.text_frame
 
 
+def _slide_text(paragraph: Any) -> str:
+    for run in paragraph.runs:
+        if int(run.font._element.get("baseline", "0").rstrip("%")) > 0:
+            run.text = run.text.translate(SUPERSCRIPTS)
+    return paragraph.text.replace("\v", "\n")
+
+
 def read_pptx(archive: ZipFile, pages: Pages) -> list[Block]:
     from pptx import Presentation
 
@@ -110,8 +126,10 @@ def read_pptx(archive: ZipFile, pages: Pages) -> list[Block]:
             frames.append(slide.notes_slide.notes_text_frame)
         for paragraph in (paragraph for frame in frames for paragraph in frame.paragraphs):
             if not _is_code(run.font.name for run in paragraph.runs):
-                texts = map(tidy, unwrapped(paragraph.text.replace("\v", "\n")))
-                blocks += [Block(text, False, page) for text in texts if text]
+                texts = map(tidy, unwrapped(_slide_text(paragraph)))
+                blocks += [
+                    Block(text, False, page, not ends_sentence(text)) for text in texts if text
+                ]
     return blocks
 
 

@@ -9,11 +9,16 @@ MONOSPACED = re.compile(
 )
 """Matches the name of a font that code is set in."""
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\ud800-\udfff]")
+_NOTE_MARK = re.compile(r"(?<=[.,;!?”])[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _CODE = re.compile(
     r"^(?:\$ |>>> |#include|//|/\*)|^[\w.]+\(.*\)(?:;|\s*#.*)?$"
     r"|^[\w.\[\]]+ ?[:+]?= ?[^ ]+$|[{}]$|\);$"
 )
+FORMULA = "\ufffc"
+"""Stands for a formula whose text could not be read. Its sentence is not asked about."""
+SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+"""As plain digits, 10⁶ would be 106."""
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*(?:\[[^\[\]]*\])*$")
 
 
@@ -46,7 +51,7 @@ class Document:
 
 def tidy(text: str) -> str:
     """On one line, and without what only a typesetter needs."""
-    return " ".join(_INVISIBLE.sub("", text).translate(_LIGATURES).split())
+    return " ".join(_NOTE_MARK.sub("", _INVISIBLE.sub("", text)).translate(_LIGATURES).split())
 
 
 def is_code(line: str) -> bool:

@@ -1,12 +1,14 @@
 """HTML, and Markdown by way of it. Word files and EPUB come through here too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import Any
 
 from lxml import etree, html
 
-from .blocks import Block, ends_sentence, tidy
-from .plain import unwrapped
+from .blocks import FORMULA, SUPERSCRIPTS, Block, ends_sentence, tidy
+from .plain import is_title_case, read_plain, unwrapped
 
 _HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 _BLOCKS = _HEADINGS | frozenset(
@@ -14,17 +16,21 @@ _BLOCKS = _HEADINGS | frozenset(
     "figure footer form header hr li main nav ol p pre section summary table td th tr ul".split()
 )
 _NEVER_PROSE = frozenset(
-    "annotation button del dialog footer head iframe nav noscript object pre rt s script select "
-    "style svg template textarea title".split()
+    "annotation annotation-xml button del dialog footer head iframe nav noscript object pre rt s "
+    "script select style svg template textarea title".split()
 )
 _AROUND_THE_TEXT = frozenset(
     "banner bibliography breadcrumb breadcrumbs comments complementary contentinfo cookie cookies "
     "editsection footer footnote footnotes headerlink menu nav navbar navbox navfooter navheader "
     "navigation noteref pagebreak references reflist sidebar toc".split()
 )
+# MathML that means something else once its text is run together.
+_LAID_OUT = frozenset("mfrac mroot msqrt msubsup msup mtable munderover".split())
 _HIDDEN = re.compile(r"display\s*:\s*none")
 _NOTE_ID = re.compile(r"(?:foot|end)note-\d+")
-_SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_CLASS_OF_A_TOPIC = re.compile(r"\b(?:tag|category)-\S+")
+# In Markdown, any other tag in a line is more likely to be spoken of than used.
+_INLINE_TAG = re.compile(r"(?i)<(?:!--|/?(?:a|b|br|code|em|i|img|kbd|span|strong|su[bp]|u)\b)")
 _FRONT_MATTER = re.compile(r"\A---\r?\n(?=\w+:)(?:.*\n){1,100}?---\r?\n")
 _NOTE_MARK = re.compile(r"(?m)^\[\^\w+\]:.*|\[\^\w+\]")
 _LONGEST_BOLD_HEADING = 80
@@ -39,12 +45,16 @@ def _is_skipped(element: html.HtmlElement, whole: int) -> bool:
         return True
     if tag == "sup":
         return element.find(".//a") is not None or element.text_content().startswith("[")
-    if tag in ("header", "aside") and element.find(".//h1") is None:
+    if tag == "aside" or (tag == "header" and not element.xpath(".//h1 | .//h2 | .//h3")):
         return next(element.iterancestors("article", "main", "section"), None) is None
     names = " ".join(attribute(name, "") for name in ("class", "role", "epub:type")).lower()
     if tag == "div" and attribute("title") in ("header", "footer"):  # From LibreOffice.
         return True
-    named = {*re.split(r"[\s_-]+", names), attribute("id", "").lower() * (tag != "section")}
+    named = set(re.split(r"[\s_-]+", _CLASS_OF_A_TOPIC.sub("", names)))
+    if "section" not in (tag, *named):  # A section's id is made from its heading.
+        named.add(attribute("id", "").lower())
+    if "textbox" in named:  # A textbook's sidebar is part of the lesson.
+        return False
     # A wrapper of the whole text may well be called "has-sidebar".
     is_around = tag not in _HEADINGS and not named.isdisjoint(_AROUND_THE_TEXT)
     return is_around and len(element.text_content()) < whole / 2
@@ -54,7 +64,7 @@ class _Gatherer:
     """Collects the text of one block at a time."""
 
     def __init__(self) -> None:
-        self.open = {"a": 0, "b": 0, "code": 0, "heading": 0, "cell": 0}
+        self.open = {"a": 0, "b": 0, "code": 0, "heading": 0, "cell": 0, "sup": 0, "dt": 0}
         self.parts: list[str] = []
         self.inside = dict.fromkeys([*self.open, "all"], 0)
 
@@ -66,6 +76,7 @@ class _Gatherer:
 
     def add(self, text: str | None) -> None:
         if text:
+            text = text.translate(SUPERSCRIPTS) if self.open["sup"] else text
             self.parts.append(text.replace("\n", " ").replace("\r", " "))
             for name in ["all", *filter(self.open.get, self.open)]:
                 self.inside[name] += len(text.strip())
@@ -77,8 +88,11 @@ class _Gatherer:
             return
         mostly = {name for name, size in inside.items() if size > 0.85 * inside["all"]}
         is_label = len(line) < _LONGEST_BOLD_HEADING and not ends_sentence(line)
+        is_label = is_label and (len(line.split()) < 7 or is_title_case(line))
         if "heading" in mostly or (is_label and mostly == {"b", "all"}):
             yield Block(line, True)
+        elif is_label and "dt" in mostly and "a" not in mostly:
+            yield Block(line.rstrip(":") + ":")  # It then leads into its definition.
         elif "code" not in mostly and "a" not in mostly:  # A link on its own is part of a menu.
             texts = filter(None, map(tidy, unwrapped(text)))
             yield from (Block(text, is_item="cell" in mostly) for text in texts)
@@ -92,8 +106,11 @@ def read_html(text: str) -> list[Block]:
     if root is None:
         return []
     etree.strip_elements(root, "script", "style", with_tail=False)
-    root = next(iter(root.xpath("//main | //*[@role='main']")), root)
+    mains = [one for one in root.xpath("//main | //*[@role='main']") if one.text_content().strip()]
+    root = mains[0] if mains and all(mains[0] in one.iterancestors() for one in mains[1:]) else root
     whole, gatherer, skipped = len(root.text_content()), _Gatherer(), None
+    if len(typed := "\n\n".join(pre.text_content() for pre in root.iter("pre"))) > 0.9 * whole:
+        return [block._replace(text=tidy(block.text)) for block in read_plain(typed)]
     blocks: list[Block] = []
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
@@ -104,14 +121,18 @@ def read_html(text: str) -> list[Block]:
             gatherer.add(None if element is root else element.tail)
         elif element is not root and _is_skipped(element, whole):
             skipped = element
+            gatherer.add(FORMULA * (element.find("math") is not None))
             walk.skip_subtree()
         else:
             gatherer.nest(element, 1)
             gatherer.parts += ["\n"] * (element.tag == "br")
-            # As plain digits, 10⁶ would be 106.
-            is_power = element.tag == "sup" and element.text
-            gatherer.add(element.text.translate(_SUPERSCRIPTS) if is_power else element.text)
+            gatherer.add(FORMULA if element.tag in _LAID_OUT else element.text)
     return [*blocks, *gatherer.flush()]
+
+
+def _inline_html(_renderer: object, tokens: Sequence[Any], index: int, *_rest: object) -> str:
+    tag = tokens[index].content
+    return tag if _INLINE_TAG.match(tag) else escape(tag)
 
 
 def read_markdown(text: str) -> list[Block]:
@@ -119,4 +140,5 @@ def read_markdown(text: str) -> list[Block]:
 
     # Line breaks are kept, as notes often have one fact to a line.
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
+    parser.add_render_rule("html_inline", _inline_html)
     return read_html(parser.render(_NOTE_MARK.sub("", _FRONT_MATTER.sub("", text))))

@@ -11,10 +11,10 @@ import pypdfium2
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY, FPDF_PAGEOBJ_IMAGE
 
 from ...errors import QGError
-from .blocks import Block
+from .blocks import Block, ends_sentence
 from .pages import Pages
 from .pdf_lines import Line, page_lines
-from .pdf_paragraphs import paragraphs
+from .pdf_paragraphs import LARGE, body_size, paragraphs
 
 MAX_PAGES = 5000
 _PDFIUM = Lock()  # It is not safe in two threads, even on two files.
@@ -40,23 +40,27 @@ def _margin_rows(lines: list[Line]) -> Iterator[list[Line]]:
 
 
 def _marks(row: list[Line]) -> set[tuple[int, str | int]]:
-    """What a running head has in common with those of other pages."""
+    """What a running head has in common with those of other pages: its text, or its count."""
     height, page = round(row[0].y / 4), row[0].page
+    counted = [line.text for line in row if not ends_sentence(line.text)]
     numbers = [
-        int(found[found.lastindex or 0]) for line in row for found in _COUNTER.finditer(line.text)
+        int(found[found.lastindex or 0]) for text in counted for found in _COUNTER.finditer(text)
     ]
     return {(height, " ".join(line.text for line in row)), *((height, n - page) for n in numbers)}
 
 
 def _without_margins(pages: dict[int, list[Line]]) -> dict[int, list[Line]]:
-    rows = {tuple(row): _marks(row) for lines in pages.values() for row in _margin_rows(lines)}
+    # Large type at the top of each page is the title of a slide.
+    large = LARGE * body_size([line for lines in pages.values() for line in lines])
+    margins = (row for lines in pages.values() for row in _margin_rows(lines))
+    rows = {tuple(row): _marks(row) for row in margins if row[0].size <= large}
     seen = Counter(mark for marks in rows.values() for mark in marks)
     enough = 2 if len(pages) < 7 else 3
     dropped = {
         line
         for row, marks in rows.items()
         if any(seen[mark] >= enough for mark in marks)
-        or (len(row) < 3 and any(_FOLIO.fullmatch(one.text) for one in row))
+        or (len(row) == 1 and _FOLIO.fullmatch(row[0].text))
         for line in row
     }
     return {n: [line for line in lines if line not in dropped] for n, lines in pages.items()}

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from .blocks import MONOSPACED
+from .blocks import MONOSPACED, SUPERSCRIPTS
 
 # PDFium writes a hyphen at the end of a line as \x02, with no line break after it.
 _WORD = re.compile(r"[^\s\x02]+\x02?")
-_NOTE_MARK = re.compile(r"(?:(?<=[.,;:!?”’\")])|(?<=[a-z]{4}))\d{1,3}$")
+_TAKES_NOTE = re.compile(r"(?:[.,;:!?”’\"]|[a-z]{4}\)?)$")
+_RAISED = re.compile(r"([-−]?\d{1,3})([.,;:)]*)")
 _LABEL = re.compile(r"[^\w\s]|o|\(?(?:\d{1,2}|[A-Za-z])(?:\.\d+)*[.)]|[A-Z\d]\d?(?:\.\d+)+|\d\d?")
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|medi\b|cmbx|sfbx")
 _FIXED_PITCH = 1
@@ -43,6 +44,11 @@ class _Word(NamedTuple):
     right: float
     y: float
     size: float
+
+
+def _with_raised(word: str, raised: str) -> str:
+    """After a word or a stop, raised digits mark a footnote; after a number or unit, a power."""
+    return word if _TAKES_NOTE.search(word) else word + raised.translate(SUPERSCRIPTS)
 
 
 class _Page:
@@ -75,8 +81,10 @@ class _Page:
             right = max(self._along(box.left, box.bottom), self._along(box.right, box.top))
             pdfium.FPDFText_GetMatrix(self.raw, start, matrix)
             size = pdfium.FPDFText_GetFontSize(self.raw, start) * hypot(matrix.c, matrix.d)
-            if text[-1].isdigit() and self._origin(end - 1)[1] < y - size / 5:
-                text = _NOTE_MARK.sub("", text)
+            bare, top = text.rstrip(".,;:)"), y - size / 5
+            if bare[-1:].isdigit() and self._origin(start + len(bare) - 1)[1] < top:
+                level = next(n for n in range(len(bare)) if self._origin(start + n)[1] < top)
+                text = _with_raised(bare[:level], bare[level:]) + text[len(bare) :]
             yield _Word(text.replace("\x02", "-"), start, left, right, y, abs(size))
 
     def _style(self, word: _Word) -> tuple[bool, bool]:
@@ -107,11 +115,12 @@ def _rows(words: Iterator[_Word]) -> Iterator[list[_Word]]:
             if abs(word.y - last.y) > 0.6 * em or word.left < last.left - em:
                 yield row
                 row = []
-            elif (
-                word.text.isdigit()
-                and word.y < last.y - em / 5
-                and _NOTE_MARK.search(last.text + word.text)
-            ):
+            elif word.y < last.y - em / 5 and (raised := _RAISED.fullmatch(word.text)):
+                text = _with_raised(last.text, raised[1]) + raised[2]
+                row[-1] = last._replace(text=text, right=word.right)
+                continue
+            elif word.left - last.right < em / 20 and not word.text[0].isalnum():
+                row[-1] = last._replace(text=last.text + word.text, right=word.right)
                 continue
         row.append(word)
     yield from [row] if row else []

@@ -7,6 +7,7 @@ from itertools import pairwise
 from ...text.keys import is_function_word
 from .blocks import Block, ends_sentence, tidy
 from .pdf_lines import Line
+from .plain import are_notes
 
 _BULLET = re.compile(r"(?:[•◦▪‣●○■□➢➤✓·∙\ue000-\uf8ff]\s*|[-–*o]\s+)")
 _NUMBERED = re.compile(r"(?:\d{1,2}[.)]|\(?[a-z]\)|\[\d+\])\s+")
@@ -19,19 +20,26 @@ _FIRST_HALVES = frozenset(
     "self short small so south third three twenty two well west".split()
 )
 _LONGEST_HEADING = 150
+LARGE = 1.12
+"""Times the size of the body, from which type stands out."""
+
+
+def body_size(lines: list[Line]) -> float:
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[line.size] += len(line.text)
+    return sizes.most_common(1)[0][0]
 
 
 class _Layout:
     """What is usual in this document."""
 
     def __init__(self, lines: list[Line]) -> None:
-        sizes: Counter[float] = Counter()
         self._reach: dict[tuple[int, int], float] = defaultdict(float)
         for line in lines:
-            sizes[line.size] += len(line.text)
             key = line.page, round(line.left / 20)
             self._reach[key] = max(self._reach[key], line.right)
-        self.size = sizes.most_common(1)[0][0]
+        self.size = body_size(lines)
         steps = [
             (below.y - line.y) / line.size
             for line, below in pairwise(lines)
@@ -104,6 +112,8 @@ def _continues(layout: _Layout, paragraph: list[Line], line: Line) -> bool:
         or line.right < last.left
     ):
         return False
+    if line.text.isdigit() and ends_sentence(last.text):  # The first cell of a table.
+        return False
     is_indented = line.left > last.left + 0.7 * em and not (in_list and len(paragraph) == 1)
     return runs_on or (is_full and not (is_indented and ends_sentence(last.text)))
 
@@ -122,7 +132,7 @@ def _interrupted(layout: _Layout, groups: list[list[Line]], line: Line) -> list[
 def _block(layout: _Layout, lines: list[Line]) -> Block:
     first = lines[0]
     marker = _BULLET.match(first.text) or _NUMBERED.match(first.text)
-    is_large = first.size > 1.12 * layout.size
+    is_large = first.size > LARGE * layout.size
     text, pages = "", dict[str, int]()
     for line in lines:
         part = tidy(
@@ -140,6 +150,11 @@ def _block(layout: _Layout, lines: list[Line]) -> Block:
     return Block(
         text, is_heading, tuple((start, name) for name, start in pages.items()), bool(marker)
     )
+
+
+def _are_notes(lines: list[Line]) -> bool:
+    texts = [line.text for line in lines]
+    return are_notes(texts) and all(text[0].isupper() for text in texts)
 
 
 def paragraphs(lines: list[Line]) -> list[Block]:
@@ -161,4 +176,9 @@ def paragraphs(lines: list[Line]) -> list[Block]:
         if (is_typescript or not all(line.is_code for line in group))
         and not (group[0].size < 0.95 * layout.size and _FOOTNOTE.match(group[0].text))
     )
-    return [block for group in prose if (block := _block(layout, group)).text]
+    apart = (
+        part
+        for group in prose
+        for part in ([[line] for line in group] if _are_notes(group) else [group])
+    )
+    return [block for group in apart if (block := _block(layout, group)).text]

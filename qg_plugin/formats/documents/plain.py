@@ -8,10 +8,11 @@ from ...text.sentences import Span
 from .blocks import Block, ends_sentence, is_code
 
 _LINE = re.compile(r"\S(?:[^\r\n\f]*\S)?")
-_ITEM_MARKER = re.compile(r"(?:[-*•–·▪◦>]|\d{1,2}[.)])[^\S\r\n]+")
+_ITEM_MARKER = re.compile(r"(?:[-*•–·▪◦>]|\d{1,2}[.)]|[a-z]\))[^\S\r\n]+")
 _HEADING_MARKER = re.compile(r"#{1,6}\s+")
 _RULE = re.compile(r"(?:[-=~*_]{3,}|```\w*)$")
 _FENCED = re.compile(r"(?m)^```[^`\n]*\n(?:(?!```).*\n)*```")
+_LABELLED = re.compile(r"(?!(?i:chapter|part|unit|section|lesson|week) ).+\S(?:: | [-–] |\t)\S")
 _CELL_BORDER = re.compile(r"\t+|\|")
 # Text is seldom wrapped narrower than this, so a shorter line was ended on purpose.
 _NARROWEST_WRAP, _WIDEST_WRAP = 50, 130
@@ -24,42 +25,69 @@ def is_title_case(text: str) -> bool:
     return not any(word.islower() and word not in _LOWER_CASE_IN_TITLES for word in text.split())
 
 
+def is_labelled(text: str) -> bool:
+    """As in "Capital: Paris", which is a fact and no heading."""
+    return len(text) <= _LONGEST_HEADING and bool(_LABELLED.match(text))
+
+
 def _is_row(line: str) -> bool:
     return line.startswith("|") or line.count("\t") > 1
 
 
-def _is_break(line: str, gap: str, following: str, is_wrapped: bool) -> bool:
-    if gap.count("\n") > 1 or _ITEM_MARKER.match(following):
-        return True
-    if any(
+def _hangs(line: str) -> bool:
+    return line[-1] in ",-" or line.split()[-1] in _LOWER_CASE_IN_TITLES
+
+
+def are_notes(lines: list[str]) -> bool:
+    """One fact to a line: prose of this length would have ended a sentence somewhere."""
+    return len(lines) > 2 and not any(". " in line or ends_sentence(line) for line in lines)
+
+
+def _is_break(line: str, following: str, is_wrapped: bool, is_list: bool) -> bool:
+    stands_apart = (
         _HEADING_MARKER.match(one) or _RULE.match(one) or _is_row(one) or is_code(one)
         for one in (line, following)
-    ):
+    )
+    if _ITEM_MARKER.match(following) or any(stands_apart) or (is_list and not _hangs(line)):
         return True
     first_word, width = following.split(maxsplit=1)[0], max(_NARROWEST_WRAP, len(following))
     if first_word[0].islower():
         return False
-    is_new_note = (
-        first_word in _STARTERS
-        and line[-1].isalnum()
-        and line.split()[-1] not in _LOWER_CASE_IN_TITLES
-    )
+    is_new_note = first_word in _STARTERS and line[-1].isalnum() and not _hangs(line)
     # Had the line been wrapped, the next word would not have fitted on it.
     return not is_wrapped or is_new_note or len(line) + len(first_word) + 10 < width
 
 
+def _groups(text: str) -> Iterator[list[re.Match[str]]]:
+    """Of lines between blank ones. A blank line in mid-sentence is only double spacing."""
+    group: list[re.Match[str]] = []
+    for line in _LINE.finditer(text):
+        if group and text.count("\n", group[-1].end(), line.start()) > 1:
+            last = group[-1][0]
+            goes_on = _hangs(last) or (
+                last[-1].isalpha() and line[0][0].islower() and "." in line[0]
+            )
+            if not (goes_on and len(last) > _NARROWEST_WRAP):
+                yield group
+                group = []
+        group.append(line)
+    yield from [group] if group else []
+
+
 def _runs(text: str) -> Iterator[str]:
     """Of lines that were wrapped."""
-    if not (lines := list(_LINE.finditer(text))):
-        return
-    lengths = [len(line[0]) for line in lines]
+    lengths = [len(line) for line in _LINE.findall(text)]
     is_wrapped = sum(length for length in lengths if length > _WIDEST_WRAP) < sum(lengths) / 2
-    start = lines[0].start()
-    for line, following in pairwise(lines):
-        if _is_break(line[0], text[line.end() : following.start()], following[0], is_wrapped):
-            yield text[start : line.end()]
-            start = following.start()
-    yield text[start : lines[-1].end()]
+    for lines in _groups(text):
+        start = lines[0].start()
+        is_list = are_notes([line[0] for line in lines]) and not any(
+            _ITEM_MARKER.match(line[0]) for line in lines
+        )
+        for line, following in pairwise(lines):
+            if _is_break(line[0], following[0], is_wrapped, is_list):
+                yield text[start : line.end()]
+                start = following.start()
+        yield text[start : lines[-1].end()]
 
 
 def _without_marker(run: str) -> str:
@@ -84,6 +112,7 @@ def with_headings(blocks: list[Block]) -> list[Block]:
     """For a document that sets them apart only by their look."""
     if any(block.is_heading for block in blocks):
         return blocks
+    blocks = [block._replace(is_item=block.is_item or is_labelled(block.text)) for block in blocks]
     texts = [block.text for block in blocks]
     looks = [
         not block.is_item and _looks_like_heading(block.text, following)

@@ -50,7 +50,7 @@ def write_deck(questions: Iterable[Question], path: Path, title: str) -> None:
             choices,
             *map(_field, (key(one), evidence(one), one.source)),
         ]
-        guid = genanki.guid_for(one.question, one.answer, bool(one.choices))
+        guid = genanki.guid_for(*map(one_line, (one.question, one.answer)), bool(one.choices))
         deck.add_note(genanki.Note(_MODEL, fields, guid=guid, due=number))
     path = path.resolve()
     with staged(path.parent) as scratch:

@@ -3,9 +3,10 @@
 import csv
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from contextlib import ExitStack
 from hashlib import blake2b
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -17,7 +18,7 @@ from ..table import inert
 
 _COLUMNS = ["id", "source", "question", "answer", "answer_start", "context", "score"]
 BEIR_FILES = ("corpus.jsonl", "queries.jsonl", "qrels/train.tsv")
-_BEIR_MARK = ".qg-plugin"
+BEIR_MARK = ".qg-plugin"
 
 
 def write_jsonl(questions: Iterable[Question], output: TextIO, _title: str) -> None:
@@ -28,17 +29,20 @@ def write_jsonl(questions: Iterable[Question], output: TextIO, _title: str) -> N
 def write_csv(questions: Iterable[Question], output: TextIO, _title: str) -> None:
     # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
     output.write("\ufeff" * output.seekable())
-    table, columns = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC), None
-    for question in questions:
+    # A stream's questions are all of one kind, but a list may have been put together.
+    ahead = list(islice(rest := iter(questions), None if isinstance(questions, Sized) else 1))
+    most = max((len(one.choices or ()) for one in ahead), default=0)
+    columns = _COLUMNS + [f"choice_{number}" for number in range(1, most + 1)]
+    table = csv.DictWriter(output, columns, quoting=csv.QUOTE_NONNUMERIC)
+    table.writeheader()
+    for question in chain(ahead, rest):
         row = {name: getattr(question, name) for name in _COLUMNS}
         row |= {f"choice_{n}": choice for n, choice in enumerate(question.choices or (), 1)}
         if question.answer_start is not None:
             row["answer_start"] += len(inert(question.context)) - len(question.context)
-        if columns is None:
-            table.writerow(columns := list(row))
-        table.writerow(inert(cell) if isinstance(cell, str) else cell for cell in row.values())
-    if columns is None:
-        table.writerow(_COLUMNS)
+        table.writerow(
+            {name: inert(cell) if isinstance(cell, str) else cell for name, cell in row.items()}
+        )
 
 
 class _Names:
@@ -61,8 +65,10 @@ def write_squad(questions: Iterable[Question], output: TextIO, title: str) -> No
     articles: dict[str, dict[str, list[Any]]] = {}
     names = _Names()
     for one in filter(lambda one: one.question, questions):
+        if one.answer and one.answer_start is None:
+            raise QGError(f"SQuAD needs each answer in its passage, and {one.answer!r} is not")
         answer = {"text": one.answer, "answer_start": one.answer_start}
-        answers = [answer] if one.answer and one.answer_start is not None else []
+        answers = [answer] if one.answer else []
         entry = {"id": names.new(one.id), "question": one.question, "answers": answers}
         articles.setdefault(one.source or title, {}).setdefault(one.context, []).append(entry)
     data = [
@@ -81,7 +87,7 @@ def check_beir_folder(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise QGError(f"{folder}: a BEIR data set is a folder, but this is a file")
     held = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
-    if held and held != {*BEIR_FILES, _BEIR_MARK}:
+    if held and held != {*BEIR_FILES, BEIR_MARK}:
         raise QGError(f"{folder}: it holds files that qg did not write; name a new folder")
 
 
@@ -89,7 +95,7 @@ def write_beir(questions: Iterable[Question], folder: Path) -> None:
     """Each distinct context is a passage, under the id of its first question."""
     with staged_folder(folder) as scratch, ExitStack() as stack:
         (scratch / "qrels").mkdir()
-        (scratch / _BEIR_MARK).write_text("qg ask wrote this folder, and may replace it.\n")
+        (scratch / BEIR_MARK).write_text("qg ask wrote this folder, and may replace it.\n")
         corpus, queries, judgements = (
             stack.enter_context(
                 open(scratch / name, "w", encoding="utf-8", errors="replace", newline="")

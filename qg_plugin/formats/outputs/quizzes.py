@@ -6,10 +6,11 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import TextIO
 
+from ...errors import QGError
 from ...text.sentences import sentences_around
 from ..records import BLANK, Question
 
-_CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f]")
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 _GIFT_CONTROL = re.compile(r"[\\~=#{}:]")
 
 
@@ -20,7 +21,11 @@ def one_line(text: str | None) -> str:
 
 def asked(questions: Iterable[Question]) -> Iterator[tuple[int, Question]]:
     """Numbered, and without the empty ones of blank lines."""
-    return enumerate((one for one in questions if one.question.strip()), 1)
+    for number, one in enumerate((one for one in questions if one.question.strip()), 1):
+        choices = list(map(one_line, one.choices or ()))
+        if choices and (not all(choices) or choices.count(one_line(one.answer)) != 1):
+            raise QGError(f"question {number}: a choice is empty, or not just one is the answer")
+        yield number, one
 
 
 def lettered(question: Question) -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """Gathers candidates, ranks them by how well they fit, and checks that none is right too."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,7 +15,8 @@ from ...pretrained.writer import Writer
 from ...text.keys import content_words, fold
 from ..askers import Item
 from ..passages import Statement
-from . import amounts, phrases
+from . import phrases
+from .amounts import Amount
 
 WRONG_CHOICES = 3
 # In sentences, on either side, so that the work on an item does not grow with the document.
@@ -61,6 +63,7 @@ class Stem:
             text[first:start][-_LONGEST_SENTENCE:],
             text[end:last][:_LONGEST_SENTENCE],
         )
+        self.amount = Amount(self.answer, self.before, self.after)
         self.random = Random(f"{self.seed} {self.item.question}")
 
     @cached_property
@@ -90,8 +93,8 @@ class Stem:
                 return
             if not text or any(fold(text) == fold(one.text) for one in self.candidates):
                 continue
-            if amounts.is_amount(self.answer):
-                is_new = f" {fold(text)}" not in f" {given}"
+            if self.amount:
+                is_new = not re.search(rf"(?<![\w.,]){re.escape(fold(text))}(?!\w)", given)
             else:
                 is_new = not (
                     words.issuperset(content_words(text)) or phrases.overlaps(text, self.answer)
@@ -114,14 +117,10 @@ class Chooser:
     def choices(self, stems: Sequence[Stem]) -> list[tuple[str, ...] | None]:
         """Shuffled, with the answer among them. None where too few wrong ones are fair."""
         fit = [stem for stem in stems if len(stem.answer) <= _LONGEST_ANSWER]
-        worded = [stem for stem in fit if not amounts.is_amount(stem.answer)]
-        counted = [stem for stem in fit if amounts.is_amount(stem.answer)]
+        worded = [stem for stem in fit if not stem.amount]
+        counted = [stem for stem in fit if stem.amount]
         for stem in counted:
-            alike = (
-                (text, s)
-                for s in stem.others
-                for text in amounts.found_alike(stem.answer, stem.before, stem.after, s)
-            )
+            alike = ((text, s) for s in stem.others for text in stem.amount.alike_in(s))
             stem.add(alike, _CHECKED)
         self._gather(worded)
         self._rank(worded)
@@ -129,7 +128,7 @@ class Chooser:
         self._drop_answers_elsewhere(fit)
         for stem in counted:
             stem.add(
-                ((text, None) for text in amounts.varied(stem.answer, stem.before, stem.random)),
+                ((text, None) for text in stem.amount.varied(stem.random)),
                 WRONG_CHOICES,
             )
         return list(map(_shuffled, stems))

@@ -27,7 +27,7 @@ async function post(path, query, options) {
   const given = Object.entries(query).filter(([, value]) => value !== "");
   const response = await fetch(`${path}?${new URLSearchParams(given)}`, { method: "POST", ...options });
   if (response.ok) return response;
-  const { detail } = await response.json();
+  const { detail } = await response.json().catch(() => ({ detail: response.statusText }));
   throw new Error(typeof detail === "string" ? detail : detail[0].msg);
 }
 
