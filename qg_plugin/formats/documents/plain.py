@@ -13,6 +13,7 @@ _HEADING_MARKER = re.compile(r"#{1,6}\s+")
 _RULE = re.compile(r"(?:[-=~*_]{3,}|```\w*)$")
 _FENCED = re.compile(r"(?m)^```[^`\n]*\n(?:(?!```).*\n)*```")
 _LABELLED = re.compile(r"(?!(?i:chapter|part|unit|section|lesson|week) ).+\S(?:: | [-–] |\t)\S")
+_SPELLED = re.compile(r"[^\W\d_]{3}")
 _CELL_BORDER = re.compile(r"\t+|\|")
 # Text is seldom wrapped narrower than this, so a shorter line was ended on purpose.
 _NARROWEST_WRAP, _WIDEST_WRAP = 50, 130
@@ -51,7 +52,7 @@ def _is_break(line: str, following: str, is_wrapped: bool, is_list: bool) -> boo
     if _ITEM_MARKER.match(following) or any(stands_apart) or (is_list and not _hangs(line)):
         return True
     first_word, width = following.split(maxsplit=1)[0], max(_NARROWEST_WRAP, len(following))
-    if first_word[0].islower():
+    if first_word[0].islower() or (first_word[0].isdigit() and ". " in line and line[-1].isalnum()):
         return False
     is_new_note = first_word in _STARTERS and line[-1].isalnum() and not _hangs(line)
     # Had the line been wrapped, the next word would not have fitted on it.
@@ -102,6 +103,8 @@ def unwrapped(text: str) -> list[str]:
 
 def _looks_like_heading(text: str, following: str) -> bool:
     if len(text) > _LONGEST_HEADING or ends_sentence(text) or text[0].islower() or text[-1] in ",;":
+        return False
+    if not _SPELLED.search(text) or text.count("(") != text.count(")"):
         return False
     words = len(text.split())
     opens_prose = words < 6 and len(following) > _SHORTEST_PROSE and text[-1] != ":"
