@@ -15,7 +15,7 @@ from ..text.sentences import Span
 from ..text.spans import locate
 from .adapter import SEQ2SEQ, AdapterSpec, merge_adapter
 from .converted import Parts, converted, device_errors
-from .settings import LENGTH_PENALTY
+from .settings import LENGTH_PENALTY, PATIENCE
 from .spelling import MAX_OUTPUT_PIECES, Speller
 
 _BATCH_SIZE = 16
@@ -69,7 +69,9 @@ class Writer:
     ) -> list[str]:
         """One for each passage, and for its answer if it has one."""
         texts = [prompts.question_prompt(*pair) for pair in asked]
-        found = self._search(texts, openings, beam_size=self.beam, length_penalty=LENGTH_PENALTY)
+        found = self._search(
+            texts, openings, beam_size=self.beam, length_penalty=LENGTH_PENALTY, patience=PATIENCE
+        )
         return [best for best, *_ in found]
 
     def answers(self, passages: Sequence[Passage], kind: str | None = None) -> list[list[Proposal]]:
