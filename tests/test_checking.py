@@ -11,7 +11,7 @@ from qg_plugin.formats.records import Record
 from qg_plugin.pipeline.checking_asker import CheckingAsker
 from qg_plugin.pipeline.flaws import Distinct, flaw
 from qg_plugin.pretrained.reader import Reading
-from qg_plugin.pretrained.writer import Proposal
+from qg_plugin.pretrained.writer import Draft, Proposal
 from qg_plugin.text import prompts
 from qg_plugin.text.answers import overlap_f1
 from qg_plugin.text.reading import Passage
@@ -70,6 +70,11 @@ def test_the_kind_of_a_question(question, kind):
         ("What do plants keep in their roots?", "sugar", None),
         ("When did Tesla open his laboratory?", "1887", None),
         ("When did World War I end in the US?", "1918", None),
+        ("How long does it take for an egg to hatch?", "several weeks", None),
+        ("What was securely sewed?", "his collar", "cannot stand alone"),
+        ("What is needed to measure large distances?", "Other methods", "has a vague answer"),
+        ("How could Tom beat Sid?", "with one hand tied behind me", "has a vague answer"),
+        ("What version of Python does Python support?", "3", "is garbled"),
         ("What did he do?", "left", "cannot stand alone"),
         ("Where did she study physics?", "Paris", "cannot stand alone"),
         ("What does it convert into sugar?", "light", "cannot stand alone"),
@@ -93,9 +98,18 @@ def test_a_pair_in_other_words_is_a_repeat():
         ("When did Canada become a dominion?", "1867"),
         ("What does chlorophyll reflect?", "green light"),
         ("What kind of light does chlorophyll reflect?", "green"),
+        ("Who was born in 1867?", "Marie Curie"),
     ]
     distinct = Distinct()
-    assert [distinct.admit(*pair) for pair in pairs] == [True, False, False, True, True, False]
+    assert [distinct.admit(*pair) for pair in pairs] == [
+        True,
+        False,
+        False,
+        True,
+        True,
+        False,
+        False,
+    ]
 
 
 def test_the_score_is_the_f1_to_expect_of_the_reader():
@@ -120,7 +134,7 @@ class Scripted:
             "women could not study there",
             "Why did Curie leave Warsaw?",
             "women could not study there",
-            0.8,
+            0.86,
         ),
     )
 
@@ -134,7 +148,7 @@ class Scripted:
     def questions(self, asked, openings=None):
         by_answer = {answer: question for answer, question, *_ in self.SCRIPT}
         answers = [p.paragraph[slice(*answer)] if answer else "1867" for p, answer in asked]
-        return [by_answer[answer] for answer in answers]
+        return [Draft(by_answer[answer], -0.4) for answer in answers]
 
     def can_take(self, context):
         return context.count("7") < 300
@@ -151,7 +165,7 @@ class Scripted:
 
 @pytest.fixture
 def generator():
-    return QuestionGenerator(CheckingAsker(Scripted(), Scripted()))
+    return QuestionGenerator(CheckingAsker(Scripted(), Scripted(), None))
 
 
 def test_a_document_keeps_only_the_pairs_that_pass(generator, caplog):
@@ -159,13 +173,21 @@ def test_a_document_keeps_only_the_pairs_that_pass(generator, caplog):
     assert [(one.answer, one.score, one.context) for one in kept] == [
         ("Warsaw", 0.9, TEXT),
         ("1867", 0.95, TEXT),
-        ("women could not study there", 0.8, TEXT),
+        ("women could not study there", 0.86, TEXT),
     ]
     assert [one.answer for one in generator.ask(TEXT, n=1)] == ["women could not study there"]
     assert len(generator.ask(TEXT, n=9)) == 3
     assert "only 3 of 9 questions; no more passed" in caplog.text
     assert generator.ask("The bridge over the river was painted red.") == []
     assert "no question passed the checks" in caplog.text
+
+
+def test_an_answer_takes_the_readers_ends_if_it_is_the_same_answer():
+    class Short(Scripted):
+        SCRIPT = (("Curie", "Who was born in Warsaw?", "Marie Curie", 0.9),) * 2
+
+    [kept] = QuestionGenerator(CheckingAsker(Short(), Short(), None)).ask(TEXT)
+    assert (kept.answer, kept.answer_start, kept.score) == ("Marie Curie", 0, 0.9)
 
 
 def test_a_long_paragraph_gives_a_short_context_that_holds_the_answer(generator):

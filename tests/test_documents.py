@@ -189,6 +189,11 @@ def test_a_short_item_is_read_under_its_heading_and_its_lead_in():
             1,
         ),
         ("a.txt", "Copyright lasts for seventy years.\n\nCopyright 2020 by the Acme company.", 1),
+        (
+            "a.txt",
+            '"I could lick you with one hand," said Tom. The boy ran home. Run, dog, run home!',
+            1,
+        ),
         ("a.html", "<p><b>Water boils at 100 degrees at sea level</b>", 1),
         ("a.html", "<pre>The whole page is typed like this.</pre>", 1),
         (

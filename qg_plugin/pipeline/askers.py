@@ -1,10 +1,13 @@
 """What `QuestionGenerator` needs of a model."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ..text.reading import Passage
 from ..text.sentences import Span
+
+if TYPE_CHECKING:
+    from .choices.stem import Stem
 
 
 class Request(NamedTuple):
@@ -40,3 +43,6 @@ class Asker(Protocol):
         """Whatever it is worth."""
 
     def worth_asking(self, requests: Sequence[Request]) -> list[list[Item]]: ...
+
+    def choices(self, stems: Sequence["Stem"]) -> list[tuple[str, ...] | None]:
+        """With the answer among them, or None where it finds too few that are fair."""

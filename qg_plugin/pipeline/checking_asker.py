@@ -4,16 +4,22 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ..pretrained.names import NameFinder
 from ..pretrained.reader import Reader, Reading
 from ..pretrained.writer import Proposal, Writer
+from ..text.answers import overlap_f1
 from ..text.prompts import MAX_SENTENCE, asked_span, seen_span
 from ..text.reading import Passage, report_cut_text
 from ..text.sentences import Span
 from .askers import Item, Request
+from .choices.chooser import Chooser
 from .flaws import flaw
 
-MIN_SCORE = 0.7
+MIN_SCORE = 0.85
+# For each piece. The writer is less sure of a question that has come out garbled.
+_LEAST_LOG_PROB, _FLUENCY_WEIGHT = -1.1, 0.25
 _ANSWERS_A_SENTENCE = 3
+_SAME_ANSWER = 0.5
 # In characters. The reader sees a longer paragraph only around the sentence.
 _WHOLE_PARAGRAPH = 2600
 _NEARBY = 200
@@ -46,8 +52,9 @@ class CheckingAsker:
     takes_answers = finds_answers = True
     why_few = "no more passed the reader's check"
 
-    def __init__(self, writer: Writer, reader: Reader) -> None:
-        self.writer, self.reader = writer, reader
+    def __init__(self, writer: Writer, reader: Reader, finder: NameFinder) -> None:
+        self.writer, self.reader, self.finder = writer, reader, finder
+        self.choices = Chooser(writer, reader, finder).choices
 
     def one_each(self, requests: Sequence[Request]) -> list[Item]:
         """Where no answer is given, the answer is the reader's, if it finds one."""
@@ -56,19 +63,26 @@ class CheckingAsker:
             dict.fromkeys((r.passage, r.answer) for r in requests if r.passage.sentence.strip())
         )
         items = [
-            Item(written, 0, self._context(*pair), pair[1])
+            Item(written.text, 0, self._context(*pair), pair[1])
             for pair, written in zip(asked, self.writer.questions(asked), strict=True)
         ]
-        found = dict(zip(asked, self._check([passage for passage, _ in asked], items), strict=True))
+        passages = [passage for passage, _ in asked]
+        scored = map(_scored, passages, items, self._read(passages, items))
+        found = dict(zip(asked, scored, strict=True))
         return [found.get((r.passage, r.answer), Item("", 0, (0, 0))) for r in requests]
 
     def worth_asking(self, requests: Sequence[Request]) -> list[list[Item]]:
         sound = [candidate for candidate in self.candidates(requests) if not candidate.flaw]
-        checked = self._check([requests[c.row].passage for c in sound], [c.item for c in sound])
+        passages = [requests[candidate.row].passage for candidate in sound]
+        readings = self._read(passages, [candidate.item for candidate in sound])
         kept: list[list[Item]] = [[] for _ in requests]
-        for candidate, item in zip(sound, checked, strict=True):
+        for (row, item, _), passage, reading in zip(sound, passages, readings, strict=True):
+            item = max(
+                (_scored(passage, one, reading) for one in _trims(passage, item, reading)),
+                key=lambda one: one.merit,
+            )
             if (item.score or 0) >= MIN_SCORE:
-                kept[candidate.row].append(item)
+                kept[row].append(item)
         return [sorted(items, key=lambda item: item.answer or ()) for items in kept]
 
     def candidates(self, requests: Sequence[Request]) -> Iterator[Candidate]:
@@ -83,8 +97,10 @@ class CheckingAsker:
         for (row, _), (passage, answer), written in zip(
             proposed, asked, self.writer.questions(asked, openings), strict=True
         ):
-            item = Item(written, 0, self._context(passage, answer), answer)
-            yield Candidate(row, item, flaw(written, passage.paragraph[slice(*answer)]))
+            text, log_prob = written
+            item = Item(text, _FLUENCY_WEIGHT * log_prob, self._context(passage, answer), answer)
+            found = flaw(text, passage.paragraph[slice(*answer)])
+            yield Candidate(row, item, "is garbled" if log_prob < _LEAST_LOG_PROB else found)
 
     def _context(self, passage: Passage, answer: Span | None) -> Span:
         """The most of the paragraph that the reader can take."""
@@ -113,12 +129,32 @@ class CheckingAsker:
                 proposals[row] += listed[:1]
         return proposals
 
-    def _check(self, passages: Sequence[Passage], items: Sequence[Item]) -> list[Item]:
+    def _read(self, passages: Sequence[Passage], items: Sequence[Item]) -> list[Reading]:
         pairs = [
             (item.question, passage.paragraph[slice(*item.context)])
             for passage, item in zip(passages, items, strict=True)
         ]
-        return list(map(_scored, passages, items, self.reader.read(pairs)))
+        return self.reader.read(pairs)
+
+
+def _trims(passage: Passage, item: Item, reading: Reading) -> Iterator[Item]:
+    """The pair, and the same with the reader's ends to its answer, which are often better."""
+    yield item
+    if reading.answer and item.answer:
+        start, end = (place + item.context[0] for place in reading.answer)
+        ours, theirs = passage.paragraph[slice(*item.answer)], passage.paragraph[start:end]
+        is_same = (
+            overlap_f1(ours, theirs) >= _SAME_ANSWER
+            and start < item.answer[1]
+            and item.answer[0] < end
+        )
+        if (
+            is_same
+            and passage.start <= start
+            and end <= passage.end
+            and not flaw(item.question, theirs)
+        ):
+            yield item._replace(answer=(start, end))
 
 
 def _scored(passage: Passage, item: Item, reading: Reading) -> Item:
@@ -126,7 +162,7 @@ def _scored(passage: Passage, item: Item, reading: Reading) -> Item:
     if answer is None and reading.answer:
         answer = reading.answer[0] + shift, reading.answer[1] + shift
     score = reading.agreement(passage.paragraph[slice(*answer)]) if answer else 0.0
-    return item._replace(answer=answer, score=round(score, 4), merit=score)
+    return item._replace(answer=answer, score=round(score, 4), merit=item.merit + score)
 
 
 def _report_cuts(requests: Iterable[Request]) -> None:

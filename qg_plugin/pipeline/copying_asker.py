@@ -52,3 +52,6 @@ class CopyingAsker:
 
     def worth_asking(self, requests: Sequence[Request]) -> list[list[Item]]:
         return [[item] if item.question else [] for item in self.one_each(requests)]
+
+    def choices(self, stems: Sequence[object]) -> list[tuple[str, ...] | None]:
+        return [None] * len(stems)

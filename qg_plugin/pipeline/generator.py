@@ -32,13 +32,15 @@ def _load_asker(stored: Stored, beam: int | None, device: str, int8: bool) -> As
         from .copying_asker import CopyingAsker
 
         return CopyingAsker(Searcher.load(stored, beam, device, int8))
+    from ..pretrained.names import NameFinder
     from ..pretrained.reader import Reader
     from ..pretrained.settings import BEAM
     from ..pretrained.writer import Writer
     from .checking_asker import CheckingAsker
 
     place, settings = choose_device(device), SearchSettings(BEAM if beam is None else beam)
-    return CheckingAsker(Writer(stored, settings.beam, place, int8), Reader(place, int8))
+    writer = Writer(stored, settings.beam, place, int8)
+    return CheckingAsker(writer, Reader(place, int8), NameFinder(place, int8))
 
 
 class QuestionGenerator:

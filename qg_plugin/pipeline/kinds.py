@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..errors import QGError
 from .askers import Asker, Item
+from .choices.stem import Stem
 from .cloze import blanked
 from .job import Job
 
@@ -30,14 +31,9 @@ def shaped(
         else:
             best = sorted(items, key=lambda item: -item.merit)[:_TRIED_AS_CHOICES]
             stems += [(kept, item, job, index) for item in best]
-    if stems:
-        from .checking_asker import CheckingAsker
-        from .choices.chooser import Chooser, Stem
-
-        assert isinstance(asker, CheckingAsker)
-        listed = [Stem(job.statements, index, item, job.wish.seed) for _, item, job, index in stems]
-        for (kept, item, *_), choices in zip(
-            stems, Chooser(asker.writer, asker.reader).choices(listed), strict=True
-        ):
-            kept += [item._replace(choices=choices)] if choices else []
+    listed = [Stem(job.statements, index, item, job.wish.seed) for _, item, job, index in stems]
+    for (kept, item, *_), choices in zip(
+        stems, asker.choices(listed) if stems else [], strict=True
+    ):
+        kept += [item._replace(choices=choices)] if choices else []
     return made

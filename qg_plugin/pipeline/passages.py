@@ -17,6 +17,10 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
 _ENDS_AS_QUESTION = re.compile(r"\?[\"'”’)\]]*$")
 # As in "Capital: Paris" and "Founded in 1759".
 _NOTE = re.compile(r": | [-–] |—|\t| [a-z]+ ")
+# What someone says of themselves or shouts is seldom a fact, and seldom says who is speaking.
+_SPEECH = re.compile(
+    r"""!["'”’]?$|^["“](?=.*\b(?:I|[Yy]ou|me|my)\b)|\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""
+)
 _MIN_WORDS, _MIN_WORDS_IN_A_LIST, _MIN_CONTENT_WORDS = 4, 3, 2
 # The dots of a table of contents, and a publisher's small print, and a lost formula.
 _NOT_PROSE = re.compile(
@@ -61,6 +65,8 @@ def _states_something(sentence: str, is_item: bool) -> bool:
         return False
     if is_code(sentence) or (sentence.endswith(":") and len(sentence) < _SELF_CONTAINED):
         return False
+    if _SPEECH.search(sentence[:500]):
+        return False
     words = _WORD.findall(sentence)
     content = [word for word in words if not is_function_word(fold(word))]
     enough = _MIN_WORDS_IN_A_LIST if is_item else _MIN_WORDS
@@ -98,18 +104,16 @@ def _sections(blocks: list[Block]) -> Iterator[tuple[str, list[Block]]]:
 def _with_leads(heading: str, blocks: list[Block]) -> Iterator[tuple[str, Block]]:
     """A short block stands under its heading, and under the words that open its list."""
     topic = opening = _SECTION_NUMBER.sub("", heading).rstrip(":")
-    was_item = False
+    just_opened = False
     for block in blocks:
         is_short = len(block.text) < _SELF_CONTAINED
-        if not is_short or (was_item and not block.is_item):
+        if not is_short or not (block.is_item or just_opened or not ends_sentence(block.text)):
             opening = topic
-        was_item = block.is_item
         yield f"{opening}: " * bool(opening and is_short), block
-        if block.text.endswith(":"):
+        if just_opened := block.text.endswith(":"):
             *_, (start, end) = sentence_spans(tail := block.text[-_SELF_CONTAINED:])
             is_whole = start > 0 or is_short
             opening = ". ".join(filter(None, (topic, tidy(tail[start : end - 1]) * is_whole)))
-            was_item = False
 
 
 def _sentences(block: Block, is_chunk: bool) -> Iterator[tuple[int, int]]:

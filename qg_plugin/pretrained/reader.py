@@ -1,22 +1,18 @@
 """An extractive reader. It answers a question from its passage, or finds that it cannot."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from ctranslate2 import Device, Encoder
 
 from ..text.answers import overlap_f1
 from ..text.sentences import Span
-from .converted import Parts, converted, device_errors
 from .hub import Pretrained
+from .labeller import MAX_PIECES, Labeller
 
 READER = Pretrained("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf")
-_MAX_PIECES, _QUESTION_PIECES, _MAX_ANSWER_PIECES = 512, 64, 64
-_BATCH_SIZE = 8
+_QUESTION_PIECES, _MAX_ANSWER_PIECES = 64, 64
 _SPANS_KEPT = 20
 _UNWRAP = str.maketrans("\r\n\t", "   ")
 
@@ -35,47 +31,26 @@ class Reading(NamedTuple):
         return self.spans[0][0] if sum(p for _, p in self.spans) > 0.5 else None
 
 
-def _parts(base: Pretrained) -> Parts:
-    model, tokenizer = base.load("AutoModelForQuestionAnswering")
-    # Its bias is the same for every place, and so changes no probability.
-    return Parts(model.base_model, tokenizer, {"head": model.qa_outputs.weight.detach().numpy()})
-
-
 class Reader:
     def __init__(self, device: torch.device, int8: bool, base: Pretrained = READER) -> None:
-        model = converted(base, lambda: _parts(base), int8)
-        self._encoder, self._head = model.open(Encoder, device), model.array("head")
-        self._tokenizer, _ = model.tokenizer()
-        self._tokenizer.encode_special_tokens = True
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MAX_PIECES)
+        self._labeller = Labeller(base, "AutoModelForQuestionAnswering", "qa_outputs", device, int8)
 
     def can_take(self, context: str) -> bool:
         """Whole, beside any question of ours."""
-        return len(self._tokenizer.encode(context)) <= _MAX_PIECES - _QUESTION_PIECES
+        return len(self._labeller.tokenizer.encode(context)) <= MAX_PIECES - _QUESTION_PIECES
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
         """From (question, context) pairs."""
         # It learned from text that was not wrapped.
-        encodings = [self._tokenizer.encode(q, context.translate(_UNWRAP)) for q, context in pairs]
-        order = sorted(range(len(pairs)), key=lambda index: -len(encodings[index]))
-        workers = self._encoder.num_encoders
-        size = max(1, min(_BATCH_SIZE, ceil(len(pairs) / workers)))
-        batches = [
-            [encodings[i].ids for i in order[s : s + size]] for s in range(0, len(order), size)
+        encodings = [
+            self._labeller.tokenizer.encode(q, text.translate(_UNWRAP)) for q, text in pairs
         ]
-        with device_errors(), ThreadPoolExecutor(workers) as pool:
-            rows = [row for logits in pool.map(self._logits, batches) for row in logits]
-        logits = dict(zip(order, rows, strict=True))
         return [
-            Reading(context, _spans(context, encodings[index], logits[index]))
-            for index, (_, context) in enumerate(pairs)
+            Reading(context, _spans(context, encoding, logits))
+            for (_, context), encoding, logits in zip(
+                pairs, encodings, self._labeller.logits(encodings), strict=True
+            )
         ]
-
-    def _logits(self, batch: list[list[int]]) -> np.ndarray:
-        states = self._encoder.forward_batch(batch).last_hidden_state.to_device(Device.cpu)
-        # Not BLAS, whose threads would compete with the other workers.
-        return np.einsum("bsd,kd->bks", np.asarray(states), self._head)
 
 
 def _spans(context: str, encoding: Any, logits: np.ndarray) -> list[tuple[Span, float]]:

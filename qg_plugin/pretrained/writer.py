@@ -29,6 +29,12 @@ class Proposal(NamedTuple):
     kind: str
 
 
+class Draft(NamedTuple):
+    text: str
+    log_prob: float
+    """For each piece, on average."""
+
+
 class Writer:
     def __init__(self, stored: Stored, beam: int, device: torch.device, int8: bool) -> None:
         base = AdapterSpec.described(stored.description).pretrained
@@ -49,7 +55,7 @@ class Writer:
 
     def _search(
         self, texts: Sequence[str], openings: Sequence[str] | None, **options: Any
-    ) -> list[list[str]]:
+    ) -> list[list[Draft]]:
         # An opening's last piece is the one that would end the text.
         prefixes = [self.speller.pieces(text)[:-1] or None for text in openings or ()]
         with device_errors():
@@ -57,16 +63,20 @@ class Writer:
                 list(map(self.speller.pieces, texts)),
                 prefixes if any(prefixes) else None,
                 max_batch_size=self._batch_size(len(texts)),
+                return_scores=True,
                 **{"max_decoding_length": MAX_OUTPUT_PIECES, **options},
             )
         return [
-            [self.speller.spell(pieces, text) for pieces in result.hypotheses]
+            [
+                Draft(self.speller.spell(pieces, text), score)
+                for pieces, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
             for text, result in zip(texts, results, strict=True)
         ]
 
     def questions(
         self, asked: Sequence[tuple[Passage, Span | None]], openings: Sequence[str] | None = None
-    ) -> list[str]:
+    ) -> list[Draft]:
         """One for each passage, and for its answer if it has one."""
         texts = [prompts.question_prompt(*pair) for pair in asked]
         found = self._search(
@@ -85,15 +95,16 @@ class Writer:
             length_penalty=1,
         )
         return [
-            list(filter(None, (_proposal(passage, written) for written in listed)))
+            list(filter(None, (_proposal(passage, draft.text) for draft in listed)))
             for passage, listed in zip(passages, found, strict=True)
         ]
 
     def guesses(self, texts: Sequence[str], count: int) -> list[list[str]]:
         """Short replies to prompts of any kind."""
-        return self._search(
+        found = self._search(
             texts, None, beam_size=count, num_hypotheses=count, max_decoding_length=_GUESS_PIECES
         )
+        return [[draft.text for draft in listed] for listed in found]
 
     def log_probs(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """Of each prompt's reply being the given text."""

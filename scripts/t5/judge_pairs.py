@@ -31,7 +31,7 @@ Pair = tuple[str, str, str]
 
 class NotingAsker(CheckingAsker):
     def __init__(self, asker: CheckingAsker) -> None:
-        super().__init__(asker.writer, asker.reader)
+        super().__init__(asker.writer, asker.reader, asker.finder)
         self.written: list[Pair] = []
 
     def candidates(self, requests: Sequence[Request]) -> Iterator[Candidate]:

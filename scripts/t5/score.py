@@ -84,7 +84,7 @@ def main() -> None:
     writer = Writer(stored, BEAM, torch.device("cpu"), int8=True)
 
     asked, start = [(passages[row], records[row].answer_span) for row in rows], perf_counter()
-    written = writer.questions(asked)
+    written = [draft.text for draft in writer.questions(asked)]
     seconds = perf_counter() - start
     report("Answer given, single references", rows, references, written)
     report("Answer given, pooled", keys, references, written)
@@ -98,7 +98,7 @@ def main() -> None:
         print(f"{len(rows) / slower:.2f} a second, so {slower / seconds:.2f}x; {same} are the same")
     else:
         unprompted = writer.questions([(passages[group[-1]], None) for group in groups])
-        each = [one for one, group in zip(unprompted, groups, strict=True) for _ in group]
+        each = [one.text for one, group in zip(unprompted, groups, strict=True) for _ in group]
         report("No answer, Du's protocol", keys, references, each)
 
 

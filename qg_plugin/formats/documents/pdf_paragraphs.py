@@ -11,6 +11,7 @@ from .plain import are_notes
 
 _BULLET = re.compile(r"(?:[•◦▪‣●○■□➢➤✓·∙\ue000-\uf8ff]\s*|[-–*o]\s+)")
 _NUMBERED = re.compile(r"(?:\d{1,2}[.)]|\(?[a-z]\)|\[\d+\])\s+")
+_CUT_ADDRESS = re.compile(r"://\S*(?<=[./=_])\n\S*[./=]\w")
 _FOOTNOTE = re.compile(r"\d\d? ?[A-Za-z]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"([\w-]*\w)[-‐\xad]$")
@@ -141,7 +142,12 @@ def _block(layout: _Layout, lines: list[Line]) -> Block:
         broken, rest = _BROKEN_WORD.search(text[-60:]), _WORD.match(part)
         if broken and rest and not layout.keeps_hyphen(broken[1], rest[0]):
             text = text[:-1]
-        elif text and not broken and text[-1] != "—":
+        elif (
+            text
+            and not broken
+            and text[-1] != "—"
+            and not _CUT_ADDRESS.search(f"{text[-200:]}\n{part}")
+        ):
             text += " "
         pages.setdefault(f"page {line.page}", len(text))
         text += part + "-" * line.text.endswith("\xad")

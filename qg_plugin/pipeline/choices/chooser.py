@@ -1,105 +1,33 @@
 """Gathers candidates, ranks them by how well they fit, and checks that none is right too."""
 
-import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from math import exp
-from random import Random
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+from ...pretrained.names import Name, NameFinder
 from ...pretrained.reader import Reader
 from ...pretrained.spelling import is_spelled
 from ...pretrained.writer import Writer
-from ...text.keys import content_words, fold
-from ..askers import Item
-from ..passages import Statement
 from . import phrases
-from .amounts import Amount
+from .stem import WRONG_CHOICES, Candidate, Stem
 
-WRONG_CHOICES = 3
-# In sentences, on either side, so that the work on an item does not grow with the document.
-_REACH = 150
-_NAMES, _SENTENCES_READ, _GUESSES, _CHECKED = 8, 8, 6, 5
-# In nats: how much likelier the answer and the question together must make a candidate.
-_LEAST_FIT, _DOCUMENT_BONUS = 7.0, 3.0
-_MOST_ENTAILED, _MOST_AGREEMENT = 0.25, 0.4
-_LONGEST_ANSWER, _LONGEST_SENTENCE = 60, 500
+_SENTENCES_TAGGED, _SENTENCES_READ, _NAMES, _GUESSES, _CHECKED = 14, 8, 7, 6, 5
+# In nats: how much likelier the answer, and the question, must each make a candidate.
+_LEAST_ALIKE, _LEAST_ASKED, _LEAST_BOTH, _DOCUMENT_BONUS = 3.0, 1.5, 7.0, 4.0
+_MOST_ENTAILED, _MOST_AGREEMENT = 0.15, 0.6
+_LONGEST_ANSWER, _LONGEST_GUESSED_WORD = 60, 4
 
 # The base model answers these from its own training; an adapter is too small to undo that.
 _ALIKE, _ANYTHING = "Name another thing like {}.", "Name something."
+_WRONG = "Question: {} Correct answer: {}. Write an incorrect answer:"
+_BLANK = "Fill in the blank: {}"
 _ENTAILS = (
     "Premise: {}\nHypothesis: {}\nDoes the premise entail the hypothesis? OPTIONS: - yes - no"
 )
 
 Value = TypeVar("Value")
-
-
-class Candidate(NamedTuple):
-    text: str
-    sentence: str | None
-    """The one that it is from, unless it is made up."""
-
-
-@dataclass
-class Stem:
-    """A checked pair, and the candidates that are still in the running."""
-
-    statements: Sequence[Statement]
-    index: int
-    item: Item
-    seed: int
-    candidates: list[Candidate] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        (text, first, last), (start, end) = (
-            self.statements[self.index].passage,
-            self.item.answer or (0, 0),
-        )
-        self.exact = text[start:end]
-        self.answer = " ".join(self.exact.split())
-        self.before, self.after = (
-            text[first:start][-_LONGEST_SENTENCE:],
-            text[end:last][:_LONGEST_SENTENCE],
-        )
-        self.amount = Amount(self.answer, self.before, self.after)
-        self.random = Random(f"{self.seed} {self.item.question}")
-
-    @cached_property
-    def others(self) -> list[str]:
-        """The sentences around, those with most of its words first and then the nearest."""
-        words = set(content_words(self.item.question + self.before + self.after))
-        near = range(max(0, self.index - _REACH), min(len(self.statements), self.index + _REACH))
-        texts = {
-            n: " ".join(self.statements[n].passage.sentence[:_LONGEST_SENTENCE].split())
-            for n in near
-            if n != self.index
-        }
-        order = sorted(
-            texts,
-            key=lambda n: (
-                abs(n - self.index) ** 0.5 - len(words.intersection(content_words(texts[n])))
-            ),
-        )
-        return [texts[n] for n in order]
-
-    def add(self, found: Iterable[tuple[str | None, str | None]], most: int) -> None:
-        """Leaves out what the question or its sentence already has."""
-        given = fold(f"{self.item.question} {self.before} {self.answer} {self.after}")
-        words, goal = set(content_words(given)), len(self.candidates) + most
-        for text, sentence in found:
-            if len(self.candidates) == goal:
-                return
-            if not text or any(fold(text) == fold(one.text) for one in self.candidates):
-                continue
-            if self.amount:
-                is_new = not re.search(rf"(?<![\w.,]){re.escape(fold(text))}(?!\w)", given)
-            else:
-                is_new = not (
-                    words.issuperset(content_words(text)) or phrases.overlaps(text, self.answer)
-                )
-            self.candidates += [Candidate(text, sentence)] * is_new
 
 
 def _regrouped(
@@ -110,100 +38,154 @@ def _regrouped(
     return ((stem, list(islice(rest, len(stem.candidates)))) for stem in stems)
 
 
+def _hopeful(stems: Iterable[Stem]) -> list[Stem]:
+    return [stem for stem in stems if len(stem.candidates) >= WRONG_CHOICES]
+
+
+def _kind_at(names: list[Name], stem: Stem, text: str) -> str | None:
+    """Of the name that most of `text` is, in the answer's place."""
+    start, end = len(stem.before), len(stem.before) + len(text)
+    shared = {
+        name.kind: min(end, name.end) - max(start, name.start)
+        for name in names
+        if name.start < end and start < name.end
+    }
+    return next((kind for kind, size in shared.items() if size > len(text) / 2), None)
+
+
+def _fits(stem: Stem, candidate: Candidate, alike: float, asked: float) -> bool:
+    # The model knows too little of most people and places to tell what is like them.
+    if stem.kind in ("PER", "LOC"):
+        return asked >= (_LEAST_ASKED if candidate.sentence else _LEAST_BOTH)
+    return alike >= _LEAST_ALIKE and asked >= _LEAST_ASKED and alike + asked >= _LEAST_BOTH
+
+
 class Chooser:
-    def __init__(self, writer: Writer, reader: Reader) -> None:
-        self._writer, self._reader = writer, reader
+    def __init__(self, writer: Writer, reader: Reader, finder: NameFinder) -> None:
+        self._writer, self._reader, self._finder = writer, reader, finder
 
     def choices(self, stems: Sequence[Stem]) -> list[tuple[str, ...] | None]:
         """Shuffled, with the answer among them. None where too few wrong ones are fair."""
-        fit = [stem for stem in stems if len(stem.answer) <= _LONGEST_ANSWER]
-        worded = [stem for stem in fit if not stem.amount]
-        counted = [stem for stem in fit if stem.amount]
+        short = [stem for stem in stems if len(stem.answer) <= _LONGEST_ANSWER]
+        counted, worded = [s for s in short if s.amount], [s for s in short if not s.amount]
         for stem in counted:
-            alike = ((text, s) for s in stem.others for text in stem.amount.alike_in(s))
-            stem.add(alike, _CHECKED)
-        self._gather(worded)
-        self._rank(worded)
-        self._drop_entailed(worded)
-        self._drop_answers_elsewhere(fit)
+            stem.add(((text, s) for s in stem.others for text in stem.amount.alike_in(s)), _CHECKED)
+        self._tell_kinds([stem for stem in worded if phrases.is_name(stem.answer)])
+        for stem in worded:
+            if not stem.kind and not any(
+                map(str.isalnum, stem.before)
+            ):  # Its capital is only that of the sentence.
+                stem.answer = phrases.uncapitalised(stem.answer)
+        self._find_names([stem for stem in worded if stem.kind])
+        self._find_phrases([stem for stem in worded if not stem.kind])
+        self._guess(
+            [stem for stem in worded if not stem.kind or len(stem.candidates) <= WRONG_CHOICES]
+        )
+        self._rank(_hopeful(worded))
+        self._drop_entailed(_hopeful(stem for stem in worded if stem.kind != "PER"))
+        self._drop_answers_elsewhere(counted + _hopeful(worded))
         for stem in counted:
-            stem.add(
-                ((text, None) for text in stem.amount.varied(stem.random)),
-                WRONG_CHOICES,
-            )
-        return list(map(_shuffled, stems))
+            stem.add(((text, None) for text in stem.amount.varied(stem.random)), WRONG_CHOICES)
+        return [stem.choices() for stem in stems]
 
-    def _gather(self, stems: Sequence[Stem]) -> None:
+    def _tell_kinds(self, stems: Sequence[Stem]) -> None:
+        found = self._finder.find([stem.sentence_with(stem.answer) for stem in stems])
         for stem in stems:
-            if phrases.is_name(stem.answer):
-                named = ((name, s) for s in stem.others for name in phrases.names(s))
-                stem.add(
-                    ((phrases.in_form_of(stem.answer, name, False), s) for name, s in named), _NAMES
-                )
-        # Made to answer from other sentences, the reader picks what is of the kind asked for.
-        asked = [
-            (stem, s)
+            stem.kind = _kind_at(found[stem.sentence_with(stem.answer)], stem, stem.answer)
+
+    def _find_names(self, stems: Sequence[Stem]) -> None:
+        searched = [
+            list(islice(filter(phrases.may_have_name, stem.others), _SENTENCES_TAGGED))
             for stem in stems
-            if not phrases.is_name(stem.answer)
-            for s in stem.others[:_SENTENCES_READ]
         ]
-        for (stem, sentence), reading in zip(
-            asked, self._reader.read([(stem.item.question, s) for stem, s in asked]), strict=True
-        ):
+        found = self._finder.find(list(chain(*searched)))
+        for stem, sentences in zip(stems, searched, strict=True):
+            named = (
+                (phrases.with_article(s, name.start, name.end), s)
+                for s in sentences
+                for name in found[s]
+                if name.kind == stem.kind
+            )
+            stem.add(
+                ((phrases.in_form_of(stem.answer, text, False), s) for text, s in named), _NAMES
+            )
+
+    def _find_phrases(self, stems: Sequence[Stem]) -> None:
+        """Made to answer from other sentences, the reader picks what is of the kind asked for."""
+        asked = [(stem, sentence) for stem in stems for sentence in stem.others[:_SENTENCES_READ]]
+        readings = self._reader.read([(stem.question, sentence) for stem, sentence in asked])
+        for (stem, sentence), reading in zip(asked, readings, strict=True):
             spans = (sentence[slice(*span)] for span, _ in reading.spans[:3])
             stem.add(
                 ((phrases.in_form_of(stem.answer, text, False), sentence) for text in spans), 1
             )
+
+    def _guess(self, stems: Sequence[Stem]) -> None:
+        """Asked without the passage, the model gives answers that are likely but mostly wrong."""
         prompts = [
-            prompt for stem in stems for prompt in (stem.item.question, _ALIKE.format(stem.answer))
+            [stem.question, _BLANK.format(stem.sentence_with("_"))]
+            + [_ALIKE.format(stem.answer), _WRONG.format(stem.question, stem.answer)]
+            * (not stem.kind)
+            for stem in stems
         ]
-        guessed = self._writer.guesses(prompts, _GUESSES)
-        for stem, *lists in zip(stems, guessed[::2], guessed[1::2], strict=True):
-            guesses = filter(self._is_word, chain.from_iterable(zip(*lists, strict=False)))
-            stem.add(
-                ((phrases.in_form_of(stem.answer, text, True), None) for text in guesses), _GUESSES
+        guessed = iter(self._writer.guesses(list(chain(*prompts)), _GUESSES))
+        for stem, listed in zip(stems, prompts, strict=True):
+            best_first = chain(*zip_longest(*islice(guessed, len(listed)), fillvalue=""))
+            formed = (
+                phrases.in_form_of(stem.answer, text, True)
+                for text in best_first
+                if self._is_word(text)
             )
+            votes = Counter(filter(None, formed))
+            # A phrase that is guessed once, and that the document lacks, is too often nonsense.
+            placed = ((text, stem.sentence_of(text), count) for text, count in votes.most_common())
+            stem.add(
+                ((text, s) for text, s, count in placed if s or count > 1 or stem.kind), _GUESSES
+            )
+        named = [stem for stem in stems if stem.kind]
+        found = self._finder.find([s.sentence_with(c.text) for s in named for c in s.candidates])
+        for stem in named:
+            stem.candidates = [
+                one
+                for one in stem.candidates
+                if _kind_at(found[stem.sentence_with(one.text)], stem, one.text) == stem.kind
+            ]
 
     def _is_word(self, guess: str) -> bool:
         """What the model makes up letter by letter is often no word at all."""
-        return is_spelled(guess) and all(
-            len(self._writer.speller.ids(word)) <= 4 for word in guess.split()
-        )
+        sizes = (len(self._writer.speller.ids(word)) for word in guess.split())
+        return is_spelled(guess) and max(sizes, default=0) <= _LONGEST_GUESSED_WORD
 
     def _rank(self, stems: Sequence[Stem]) -> None:
-        for stem in stems:
-            stem.candidates *= len(stem.candidates) >= WRONG_CHOICES
         pairs = [
             (prompt, one.text)
             for stem in stems
             for one in stem.candidates
-            for prompt in (_ALIKE.format(stem.answer), stem.item.question, _ANYTHING)
+            for prompt in (_ALIKE.format(stem.answer), stem.question, _ANYTHING)
         ]
         scores = self._writer.log_probs(pairs)
-        fits = [
-            alike + asked - 2 * anyway
+        gains = (
+            (alike - anyway, asked - anyway)
             for alike, asked, anyway in zip(scores[::3], scores[1::3], scores[2::3], strict=True)
-        ]
-        for stem, listed in _regrouped(fits, stems):
-            ranked = sorted(
-                (-fit - _DOCUMENT_BONUS * bool(one.sentence), one.text, one)
-                for fit, one in zip(listed, stem.candidates, strict=True)
-                if fit >= _LEAST_FIT
-            )
+        )
+        for stem, listed in _regrouped(gains, stems):
+            fits = {
+                one: alike + asked + _DOCUMENT_BONUS * bool(one.sentence)
+                for one, (alike, asked) in zip(stem.candidates, listed, strict=True)
+                if _fits(stem, one, alike, asked)
+            }
             stem.candidates = []
-            for *_, one in ranked:
-                if len(stem.candidates) < _CHECKED and not any(
-                    phrases.overlaps(one.text, kept.text) for kept in stem.candidates
-                ):
+            for one in sorted(fits, key=fits.__getitem__, reverse=True):
+                if not any(phrases.overlaps(one.text, kept.text) for kept in stem.candidates):
                     stem.candidates.append(one)
-            stem.candidates *= len(stem.candidates) >= WRONG_CHOICES
+            del stem.candidates[_CHECKED:]
 
     def _drop_entailed(self, stems: Sequence[Stem]) -> None:
         """Synonyms and wider terms: with one in the answer's place, the sentence stays true."""
         pairs = [
-            (_ENTAILS.format(s.before + s.answer + s.after, s.before + one.text + s.after), "yes")
-            for s in stems
-            for one in s.candidates
+            (_ENTAILS.format(stem.sentence_with(stem.answer), stem.sentence_with(one.text)), "yes")
+            for stem in stems
+            for one in stem.candidates
         ]
         for stem, listed in _regrouped(self._writer.log_probs(pairs), stems):
             stem.candidates = [
@@ -216,10 +198,7 @@ class Chooser:
         """Those that the reader gives for the question, from their own sentences."""
         asked = list(
             dict.fromkeys(
-                (s.item.question, one.sentence)
-                for s in stems
-                for one in s.candidates
-                if one.sentence
+                (s.question, one.sentence) for s in stems for one in s.candidates if one.sentence
             )
         )
         readings = dict(zip(asked, self._reader.read(asked), strict=True))
@@ -228,12 +207,5 @@ class Chooser:
                 one
                 for one in stem.candidates
                 if not one.sentence
-                or readings[stem.item.question, one.sentence].agreement(one.text) < _MOST_AGREEMENT
+                or readings[stem.question, one.sentence].agreement(one.text) < _MOST_AGREEMENT
             ]
-
-
-def _shuffled(stem: Stem) -> tuple[str, ...] | None:
-    if len(stem.candidates) < WRONG_CHOICES:
-        return None
-    choices = [stem.exact, *(one.text for one in stem.candidates[:WRONG_CHOICES])]
-    return tuple(stem.random.sample(choices, len(choices)))

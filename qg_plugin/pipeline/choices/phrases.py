@@ -1,13 +1,11 @@
 """Wrong choices for an answer that is a name or a phrase, in the answer's own form."""
 
 import re
-from collections.abc import Iterator
 
 from ...text.keys import content_words, fold, is_function_word
 
-_CAPITALISED = r"[A-ZÀ-Þ][\w-]*(?:(?<=\b[A-Z])\.)?"
-_NAME = re.compile(
-    rf"(?:\b[Tt]he )?\b{_CAPITALISED}(?: (?:(?:of|de|van|von|of the) )?{_CAPITALISED})*"
+_CAPITAL_INSIDE = re.compile(
+    r" [A-Z]|^(?!The |An? |It |In |This )[A-Z]\w+ (?:is|was|has|had|\w+ed)\b"
 )
 _ARTICLE = re.compile(r"(?i)(?:(an?|the|his|her|its|their) )?(.*)")
 _OPENER = re.compile(
@@ -15,20 +13,24 @@ _OPENER = re.compile(
     r"|on|at|with|from|for|as|through|when|if|after|before|during) "
 )
 _WELL_FORMED = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '’-]|, |(?<=\b[A-Z])\.)*")
+_TAKE_ANY_NOUN = ("in ", "at ", "on ", "from ", "with ")
+_NAMED_KINDS = frozenset(
+    "Act Airport Bay Bridge Church Desert Empire Highway Island Islands Mountains Museum Ocean Park "
+    "River Road Sea Stadium Station Street University Valley War".split()
+)
 _STEM = 5
 
 
-def names(sentence: str) -> Iterator[str]:
-    for found in _NAME.finditer(sentence):
-        words = found[0].split()
-        if (
-            found.start() == 0
-            and words[0] != "The"
-            and (len(words) == 1 or is_function_word(fold(words[0])))
-        ):
-            words = words[1:]  # Any word has a capital there.
-        if content_words(" ".join(words)):
-            yield " ".join(words)
+def may_have_name(sentence: str) -> bool:
+    return bool(_CAPITAL_INSIDE.search(sentence))
+
+
+def with_article(sentence: str, start: int, end: int) -> str:
+    return "the " * fold(f" {sentence[:start]}").endswith(" the ") + sentence[start:end]
+
+
+def uncapitalised(text: str) -> str:
+    return text[0].lower() + text[1:] if text.split()[0].istitle() else text
 
 
 def _parts(text: str) -> tuple[str, str, str]:
@@ -38,8 +40,12 @@ def _parts(text: str) -> tuple[str, str, str]:
     return opener, article.lower(), core
 
 
+def core_of(text: str) -> str:
+    return _parts(text)[2]
+
+
 def is_name(text: str) -> bool:
-    words = _parts(text)[2].split()
+    words = core_of(text).split()
     return bool(words) and words[0][0].isupper() and words[-1][0].isupper()
 
 
@@ -51,28 +57,63 @@ def _shape(core: str) -> tuple[bool, ...]:
     return is_list, core.isupper(), is_plural, words[0].islower() and words[0].endswith("ed")
 
 
+def _is_short_for(short: str, text: str) -> bool:
+    """As its initials, or a part of it."""
+    letters, initials = (
+        fold(core_of(short)).replace(".", ""),
+        "".join(word[0] for word in content_words(text)),
+    )
+    return letters == initials or (len(letters) > 3 and letters in fold(text))
+
+
 def overlaps(first: str, second: str) -> bool:
     """Whether one may be just another way to write the other."""
     ours, theirs = (
         {word[:_STEM].removesuffix("s") for word in content_words(text)} for text in (first, second)
     )
-    initials = ["".join(word[0] for word in content_words(text)) for text in (second, first)]
-    is_short_form = any(
-        fold(text).replace(".", "") == short
-        for text, short in zip((first, second), initials, strict=True)
+    if ours <= theirs or theirs <= ours or 2 * len(ours & theirs) > max(len(ours), len(theirs)):
+        return True
+    # As in "J. Smeaton" and "John Smeaton".
+    is_same_person = is_name(first) and (first[0], first.split()[-1]) == (
+        second[0],
+        second.split()[-1],
     )
-    same_surname = (
-        is_name(first)
-        and first.split()[-1] == second.split()[-1]
-        and first.split()[0][0] == second.split()[0][0]
-    )
-    return (
-        ours <= theirs
-        or theirs <= ours
-        or is_short_form
-        or same_surname
-        or 2 * len(ours & theirs) > max(len(ours), len(theirs))
-    )
+    return is_same_person or _is_short_for(first, second) or _is_short_for(second, first)
+
+
+def _with_capitals(guess: str, like: str) -> str:
+    if like.isupper():
+        return guess.upper() if len(guess) <= len(like) + 1 else guess
+    return re.sub(r"\b[ivx]+$|\b(?!of\b|and\b|the\b|s\b)\w", lambda part: part[0].upper(), guess)
+
+
+def _is_alike(core: str, own: str) -> bool:
+    words, own_words = core.split(), own.split()
+    if not _WELL_FORMED.fullmatch(own) or is_function_word(fold(own_words[-1])):
+        return False
+    if is_function_word(fold(own_words[0])) != is_function_word(fold(words[0])):
+        return False
+    # Only another highway is like the Hume Highway.
+    if (
+        is_name(core)
+        and (words[-1] in _NAMED_KINDS or own_words[-1] in _NAMED_KINDS)
+        and words[-1] != own_words[-1]
+    ):
+        return False
+    is_as_long = len(words) / 2 <= len(own_words) <= len(words) * 2
+    return is_as_long and is_name(own) == is_name(core) and _shape(own) == _shape(core)
+
+
+def _article_for(article: str, own_article: str, own: str, is_guess: bool) -> str | None:
+    """None where the answer has one that the candidate cannot take, or the other way round."""
+    if article in ("a", "an"):
+        if own_article in ("a", "an"):
+            return own_article
+        return ("an" if own[0].lower() in "aeiou" else "a") if is_guess else None
+    if is_name(own):
+        return article if bool(article) == bool(own_article) else None
+    is_plural = _shape(own)[2]
+    return article if article or not own_article or is_plural else None
 
 
 def in_form_of(answer: str, candidate: str, is_guess: bool) -> str | None:
@@ -80,43 +121,16 @@ def in_form_of(answer: str, candidate: str, is_guess: bool) -> str | None:
 
     A guess has no capitals of its own.
     """
-    candidate = " ".join(candidate.split()).rstrip(".,;:")
     opener, article, core = _parts(answer)
-    own_opener, own_article, own = _parts(candidate)
-    if not core or not _WELL_FORMED.fullmatch(own) or is_function_word(fold(own.split()[-1])):
-        return None
-    if is_function_word(fold(own.split()[0])) != is_function_word(fold(core.split()[0])):
-        return None
-    if is_name(answer) and is_guess and own.islower():
-        own = (
-            own.upper()
-            if core.isupper()
-            else re.sub(r"\b(?!of\b|and\b|the\b|s\b)\w", lambda first: first[0].upper(), own)
-        )
-    elif core[0].isupper() and not opener + article and not is_name(answer):
-        own = own[0].upper() + own[1:]
-    words, own_words = len(core.split()), len(own.split())
-    if is_name(own) != is_name(core) or not words / 2 <= own_words <= words * 2 + (words > 1):
-        return None
-    if _shape(own) != _shape(core) or core[0].isupper() != own[0].isupper():
+    own_opener, own_article, own = _parts(" ".join(candidate.split()).rstrip(".,;:"))
+    if is_guess and is_name(core) and own.islower():
+        own = _with_capitals(own, core)
+    if not core or not own or not _is_alike(core, own):
         return None
     if opener.lower() != own_opener.lower() and (
-        own_opener or opener.lower().split()[0] not in ("in", "at", "on", "from", "with")
+        own_opener or opener.lower() not in _TAKE_ANY_NOUN
     ):
         return None
-    if article in ("a", "an"):
-        if own_article not in ("a", "an") and not is_guess:
-            return None
-        article = (
-            own_article
-            if own_article in ("a", "an")
-            else "an"
-            if own[0].lower() in "aeiou"
-            else "a"
-        )
-    elif is_name(own) and article and not own_article:
+    if (fitting := _article_for(article, own_article, own, is_guess)) is None:
         return None
-    elif not article and own_article and not is_name(own) and not _shape(own)[2]:
-        return None  # It needs its article.
-    text = f"{opener}{article} {own}".replace("  ", " ").strip()
-    return text[0].upper() + text[1:] if answer[0].isupper() else text
+    return " ".join(f"{opener}{fitting} {own}".split())

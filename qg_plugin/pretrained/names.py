@@ -1,0 +1,58 @@
+"""Finds the names in a sentence, and tells people from places and organisations."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from .hub import Pretrained
+from .labeller import Labeller
+
+TAGGER = Pretrained("dslim/bert-base-NER", "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc")
+_LABELS = "O B-MISC I-MISC B-PER I-PER B-ORG I-ORG B-LOC I-LOC".split()
+
+
+class Name(NamedTuple):
+    kind: str
+    """PER, LOC, ORG or MISC."""
+    start: int
+    end: int
+
+
+class NameFinder:
+    def __init__(self, device: torch.device, int8: bool) -> None:
+        self._device, self._int8 = device, int8
+
+    @cached_property
+    def _labeller(self) -> Labeller:
+        """Only multiple choice needs it, so only that fetches it."""
+        return Labeller(
+            TAGGER, "AutoModelForTokenClassification", "classifier", self._device, self._int8
+        )
+
+    def find(self, sentences: Sequence[str]) -> dict[str, list[Name]]:
+        if not (distinct := list(dict.fromkeys(sentences))):
+            return {}
+        encodings = list(map(self._labeller.tokenizer.encode, distinct))
+        return dict(
+            zip(distinct, map(_names, encodings, self._labeller.logits(encodings)), strict=True)
+        )
+
+
+def _names(encoding: Any, logits: np.ndarray) -> list[Name]:
+    """A word has the label of its first piece."""
+    names: list[Name] = []
+    is_open = False
+    for word in dict.fromkeys(word for word in encoding.word_ids if word is not None):
+        place, _, kind = _LABELS[logits[:, encoding.word_to_tokens(word)[0]].argmax()].partition(
+            "-"
+        )
+        start, end = encoding.word_to_chars(word)
+        if is_open and place == "I":
+            names[-1] = names[-1]._replace(end=end)
+        elif kind:
+            names.append(Name(kind, start, end))
+        is_open = bool(kind)
+    return names
