@@ -75,6 +75,7 @@ def test_the_kind_of_a_question(question, kind):
         ("What is needed to measure large distances?", "Other methods", "has a vague answer"),
         ("How could Tom beat Sid?", "with one hand tied behind me", "has a vague answer"),
         ("What version of Python does Python support?", "3", "is garbled"),
+        ("Where are maintainer scripts described?", "Section 5.18", "has a vague answer"),
         ("What did he do?", "left", "cannot stand alone"),
         ("Where did she study physics?", "Paris", "cannot stand alone"),
         ("What does it convert into sugar?", "light", "cannot stand alone"),

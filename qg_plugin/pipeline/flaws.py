@@ -25,8 +25,10 @@ _STOCK_WORDS = frozenset(
 _VAGUE_ANSWER = re.compile(
     r"(?i:an? |the )?(?:(?i:other|some|various|certain|several|many|most|same|such)"
     r"(?: (?!\w*(?:hour|day|week|month|year|centur))[a-z]+)?"
-    r"|(?:(?:first|second|third|fourth|last|former|latter)(?: and )?){2,})$"
+    r"|(?:(?:first|second|third|fourth|last|former|latter)(?: and )?){2,}"
+    r"|(?i:section|chapter|figure|table|appendix|page) [\dA-Z][\d.]*)$"
 )
+_ASKS_FOR_YEAR, _YEAR = re.compile(r"(?i)\bwh(?:at|ich) year\b"), re.compile(r"\d\b")
 _SPEAKER = re.compile(r"^I\b|\b(?:me|my|[Yy]our?|[Ww]e|[Oo]ur)\b")
 # As in "What was securely sewed?", which names nothing.
 _ONLY_A_VERB = re.compile(
@@ -81,6 +83,8 @@ def flaw(question: str, answer: str) -> str | None:
     if gives_away(question, answer):
         return "gives its answer away"
     if max(Counter(content_words(question)).values(), default=0) > 1:
+        return "is garbled"
+    if _ASKS_FOR_YEAR.search(question) and not _YEAR.search(answer):
         return "is garbled"
     if _VAGUE_ANSWER.match(answer) or _SPEAKER.search(answer):
         return "has a vague answer"

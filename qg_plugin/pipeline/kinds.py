@@ -10,6 +10,8 @@ from .job import Job
 
 # Of a sentence's pairs. Finding wrong choices costs more than writing the question did.
 _TRIED_AS_CHOICES = 2
+# Among four choices, a key that is only nearly right leaves none that is.
+_LEAST_FOR_CHOICES = 0.93
 
 
 def check_kind(asker: Asker, kind: str) -> None:
@@ -29,7 +31,8 @@ def shaped(
         elif job.wish.kind == "cloze":
             kept += filter(None, (blanked(job.statements[index], item) for item in items))
         else:
-            best = sorted(items, key=lambda item: -item.merit)[:_TRIED_AS_CHOICES]
+            sure = [item for item in items if (item.score or 0) >= _LEAST_FOR_CHOICES]
+            best = sorted(sure, key=lambda item: -item.merit)[:_TRIED_AS_CHOICES]
             stems += [(kept, item, job, index) for item in best]
     listed = [Stem(job.statements, index, item, job.wish.seed) for _, item, job, index in stems]
     for (kept, item, *_), choices in zip(

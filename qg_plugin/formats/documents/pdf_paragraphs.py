@@ -12,7 +12,7 @@ from .plain import are_notes
 _BULLET = re.compile(r"(?:[•◦▪‣●○■□➢➤✓·∙\ue000-\uf8ff]\s*|[-–*o]\s+)")
 _NUMBERED = re.compile(r"(?:\d{1,2}[.)]|\(?[a-z]\)|\[\d+\])\s+")
 _CUT_ADDRESS = re.compile(r"://\S*(?<=[./=_])\n\S*[./=]\w")
-_FOOTNOTE = re.compile(r"\d\d? ?[A-Za-z]")
+_FOOTNOTE = re.compile(r"[\d⁰¹²³⁴-⁹]{1,2} ?[A-Za-z]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"([\w-]*\w)[-‐\xad]$")
 # These keep their hyphen far more often than not.

@@ -21,6 +21,8 @@ _PART_OF_A_NAME = re.compile(
     r"\b(?!(?:The|In|On|By|Since|From|Early|Late|Between|About|Over)\b)"
     r"[A-Z]\w+ (?:the )?#|[A-Za-z]-#|# [A-Z][a-z]"
 )
+# As in "deb(5)" and "-8", which would not stay well formed.
+_IS_A_CODE = re.compile(r"\w\(#|(?:^| )-#")
 _RANGE = re.compile(r" ?[-–] ?| (?:to|and) ")
 _MOST_WORDS, _MOST_OTHER_WORDS = 7, 3
 _DAYS_IN_ANY_MONTH = 28
@@ -44,6 +46,8 @@ class Amount:
         kinds, frame = {one.kind for one in self._numerals}, self._with(["#"] * len(self._numerals))
         others = re.findall(r"[^\W\d_]{3,}", frame)
         if not kinds or len(self.text.split()) > _MOST_WORDS or len(others) > _MOST_OTHER_WORDS:
+            return False
+        if _IS_A_CODE.search(frame) or kinds == {"count", "rank"}:  # That is a fraction.
             return False
         if kinds == {"rank"} or (kinds <= {"count", "number"} and self._main.size == 1):
             return set(others) <= {"the", "century", "percent"}

@@ -10,18 +10,22 @@ from ...pretrained.names import Name, NameFinder
 from ...pretrained.reader import Reader
 from ...pretrained.spelling import is_spelled
 from ...pretrained.writer import Writer
+from ...text.keys import content_words
 from . import phrases
 from .stem import WRONG_CHOICES, Candidate, Stem
 
 _SENTENCES_TAGGED, _SENTENCES_READ, _NAMES, _GUESSES, _CHECKED = 14, 8, 7, 6, 5
 # In nats: how much likelier the answer, and the question, must each make a candidate.
 _LEAST_ALIKE, _LEAST_ASKED, _LEAST_BOTH, _DOCUMENT_BONUS = 3.0, 1.5, 7.0, 4.0
-_MOST_ENTAILED, _MOST_AGREEMENT = 0.15, 0.6
-_LONGEST_ANSWER, _LONGEST_GUESSED_WORD = 60, 4
+_MOST_ENTAILED, _MOST_AGREEMENT = 0.15, 0.25
+# How much less sure the model may be that a candidate is a lake than that the answer is.
+_CATEGORY_SLACK = 0.07
+_LONGEST_GUESSED_WORD = 4
 
 # The base model answers these from its own training; an adapter is too small to undo that.
 _ALIKE, _ANYTHING = "Name another thing like {}.", "Name something."
 _WRONG = "Question: {} Correct answer: {}. Write an incorrect answer:"
+_IS_A = "Is {} a {}? OPTIONS: - yes - no"
 _BLANK = "Fill in the blank: {}"
 _ENTAILS = (
     "Premise: {}\nHypothesis: {}\nDoes the premise entail the hypothesis? OPTIONS: - yes - no"
@@ -66,7 +70,7 @@ class Chooser:
 
     def choices(self, stems: Sequence[Stem]) -> list[tuple[str, ...] | None]:
         """Shuffled, with the answer among them. None where too few wrong ones are fair."""
-        short = [stem for stem in stems if len(stem.answer) <= _LONGEST_ANSWER]
+        short = [stem for stem in stems if stem.is_suitable]
         counted, worded = [s for s in short if s.amount], [s for s in short if not s.amount]
         for stem in counted:
             stem.add(((text, s) for s in stem.others for text in stem.amount.alike_in(s)), _CHECKED)
@@ -82,6 +86,7 @@ class Chooser:
             [stem for stem in worded if not stem.kind or len(stem.candidates) <= WRONG_CHOICES]
         )
         self._rank(_hopeful(worded))
+        self._drop_other_categories([stem for stem in _hopeful(worded) if stem.category])
         self._drop_entailed(_hopeful(stem for stem in worded if stem.kind != "PER"))
         self._drop_answers_elsewhere(counted + _hopeful(worded))
         for stem in counted:
@@ -137,19 +142,21 @@ class Chooser:
                 if self._is_word(text)
             )
             votes = Counter(filter(None, formed))
-            # A phrase that is guessed once, and that the document lacks, is too often nonsense.
-            placed = ((text, stem.sentence_of(text), count) for text, count in votes.most_common())
-            stem.add(
-                ((text, s) for text, s, count in placed if s or count > 1 or stem.kind), _GUESSES
-            )
+            # Unless the document has it, a phrase that is guessed once is too often nonsense,
+            # and one with a word of the answer too often means the same.
+            words = set(content_words(stem.answer))
+            trusted = {
+                t
+                for t, n in votes.items()
+                if stem.kind or (n > 1 and words.isdisjoint(content_words(t)))
+            }
+            placed = ((text, stem.sentence_of(text)) for text, _ in votes.most_common())
+            stem.add(((text, s) for text, s in placed if s or text in trusted), _GUESSES)
         named = [stem for stem in stems if stem.kind]
         found = self._finder.find([s.sentence_with(c.text) for s in named for c in s.candidates])
         for stem in named:
-            stem.candidates = [
-                one
-                for one in stem.candidates
-                if _kind_at(found[stem.sentence_with(one.text)], stem, one.text) == stem.kind
-            ]
+            texts = [one.text for one in stem.candidates]
+            stem.keep(_kind_at(found[stem.sentence_with(t)], stem, t) == stem.kind for t in texts)
 
     def _is_word(self, guess: str) -> bool:
         """What the model makes up letter by letter is often no word at all."""
@@ -180,6 +187,15 @@ class Chooser:
                     stem.candidates.append(one)
             del stem.candidates[_CHECKED:]
 
+    def _drop_other_categories(self, stems: Sequence[Stem]) -> None:
+        """A question that asks for a lake needs lakes."""
+        own = self._writer.log_probs([(_IS_A.format(s.answer, s.category), "yes") for s in stems])
+        pairs = [(_IS_A.format(c.text, s.category), "yes") for s in stems for c in s.candidates]
+        for (stem, listed), bar in zip(
+            _regrouped(self._writer.log_probs(pairs), stems), own, strict=True
+        ):
+            stem.keep(exp(yes) >= exp(bar) - _CATEGORY_SLACK for yes in listed)
+
     def _drop_entailed(self, stems: Sequence[Stem]) -> None:
         """Synonyms and wider terms: with one in the answer's place, the sentence stays true."""
         pairs = [
@@ -188,11 +204,7 @@ class Chooser:
             for one in stem.candidates
         ]
         for stem, listed in _regrouped(self._writer.log_probs(pairs), stems):
-            stem.candidates = [
-                one
-                for one, yes in zip(stem.candidates, listed, strict=True)
-                if exp(yes) < _MOST_ENTAILED
-            ]
+            stem.keep(exp(yes) < _MOST_ENTAILED for yes in listed)
 
     def _drop_answers_elsewhere(self, stems: Sequence[Stem]) -> None:
         """Those that the reader gives for the question, from their own sentences."""
@@ -203,9 +215,7 @@ class Chooser:
         )
         readings = dict(zip(asked, self._reader.read(asked), strict=True))
         for stem in stems:
-            stem.candidates = [
-                one
-                for one in stem.candidates
-                if not one.sentence
-                or readings[stem.question, one.sentence].agreement(one.text) < _MOST_AGREEMENT
-            ]
+            stem.keep(
+                not sentence or readings[stem.question, sentence].agreement(text) < _MOST_AGREEMENT
+                for text, sentence in stem.candidates
+            )

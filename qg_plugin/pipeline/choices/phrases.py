@@ -15,8 +15,8 @@ _OPENER = re.compile(
 _WELL_FORMED = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '’-]|, |(?<=\b[A-Z])\.)*")
 _TAKE_ANY_NOUN = ("in ", "at ", "on ", "from ", "with ")
 _NAMED_KINDS = frozenset(
-    "Act Airport Bay Bridge Church Desert Empire Highway Island Islands Mountains Museum Ocean Park "
-    "River Road Sea Stadium Station Street University Valley War".split()
+    "Act Airport Bay Bridge Church Desert Empire Highway Island Islands Mountains Museum Ocean "
+    "Park River Road Sea Stadium Station Street University Valley War".split()
 )
 _STEM = 5
 

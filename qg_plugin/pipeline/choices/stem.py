@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from random import Random
 from typing import NamedTuple
 
@@ -15,7 +16,10 @@ from .amounts import Amount
 WRONG_CHOICES = 3
 # In sentences, on either side, so that the work on an item does not grow with the document.
 _REACH = 150
-_LONGEST_SENTENCE = 500
+_LONGEST_SENTENCE, _MOST_WORDS = 500, 3
+_CATEGORY = re.compile(
+    r"\bname of (?:the|an?) (?:[A-Z]\S* )*([a-z]+)|\b[Ww]h(?:at|ich) (?!is the name)([a-z]+)"
+)
 
 
 class Candidate(NamedTuple):
@@ -42,6 +46,33 @@ class Stem:
         self.candidates: list[Candidate] = []
         """Those that are still in the running."""
         self.random = Random(f"{seed} {item.question}")
+
+    @property
+    def is_suitable(self) -> bool:
+        """A clause has no fair rivals, and what the whole text is about is anyone's first guess."""
+        if self.amount:
+            return True
+        words, mentions = (
+            len(phrases.core_of(self.answer).split()),
+            sum(phrases.core_of(self.answer) in s for s in self.others),
+        )
+        return words <= _MOST_WORDS + phrases.is_name(self.answer) and mentions <= max(
+            3, len(self.others) / 7
+        )
+
+    @property
+    def category(self) -> str | None:
+        """Of thing, where the question names it."""
+        found = _CATEGORY.search(self.question)
+        word = found and (found[1] or found[2])
+        return (
+            word
+            if word
+            and content_words(word)
+            and not word.endswith(("ed", "s"))
+            and word not in ("type", "kind")
+            else None
+        )
 
     def sentence_with(self, text: str) -> str:
         return self.before + text + self.after
@@ -90,6 +121,9 @@ class Stem:
                 self.candidates.append(Candidate(text, sentence))
             if len(self.candidates) == goal:
                 return
+
+    def keep(self, verdicts: Iterable[bool]) -> None:
+        self.candidates = list(compress(self.candidates, verdicts))
 
     def choices(self) -> tuple[str, ...] | None:
         if len(self.candidates) < WRONG_CHOICES:
