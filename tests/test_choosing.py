@@ -123,6 +123,8 @@ def test_blanks(text, answer, expected):
         ("August 16th, 1993", r"[A-Z][a-z]+ \d\d?(th|st|nd|rd), (19|20)\d\d"),
         ("$1,500", r"\$\d,\d[05]0|\$\d[05]0"),
         ("nine miles", r"[a-z]+ miles"),
+        ("2100", r"2[01]\d0"),
+        ("365.2425 days", r"365\.\d{4} days"),
         ("95%", r"\d\d%"),
         ("2.5 million", r"\d\.\d million"),
         ("19th century", r"\d\d(th|st|nd) century"),
@@ -197,7 +199,9 @@ def test_a_wrong_phrase_takes_the_answers_form(answer, candidate, is_guess, expe
         ("John Smeaton", "Smeaton", True),
         ("UN", "the United Nations", True),
         ("mitochondria", "mitochondrial", True),
+        ("Mr Smeaton", "John Smeaton", True),
         ("John Smeaton", "John Rudyerd", False),
+        ("the Hume Highway", "the Pacific Highway", False),
     ],
 )
 def test_other_ways_to_write_an_answer(first, second, expected):

@@ -24,6 +24,7 @@ from qg_plugin.text.prompts import KINDS, question_kind
 
 JUDGE = Pretrained("deepset/roberta-base-squad2", "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4")
 AGREEING_F1 = 0.8
+MOST_JUDGED = 200
 
 Pair = tuple[str, str, str]
 """A question, its context and its answer."""
@@ -44,10 +45,22 @@ class NotingAsker(CheckingAsker):
             yield candidate
 
 
-def row(name: str, pairs: Sequence[Pair], agreed: dict[Pair, bool], passages: int) -> list[str]:
+def row(name: str, pairs: Sequence[Pair], passages: int, judge: Reader | None) -> list[str]:
     kinds, count = Counter(question_kind(question) for question, _, _ in pairs), max(1, len(pairs))
-    shares = [sum(agreed[pair] for pair in pairs), *(kinds[kind] for kind in KINDS)]
-    return [name, f"{len(pairs) / passages:.1f}", *(f"{share / count:.0%}" for share in shares)]
+    verdict = ""
+    if judge and (judged := random.Random(0).sample(pairs, min(len(pairs), MOST_JUDGED))):
+        readings = judge.read([pair[:2] for pair in judged])
+        agreed = sum(
+            overlap_f1(reading.context[slice(*reading.spans[0][0])], answer) >= AGREEING_F1
+            for (_, _, answer), reading in zip(judged, readings, strict=True)
+        )
+        verdict = f"{agreed / len(judged):.0%} of {len(judged)}"
+    return [
+        name,
+        f"{len(pairs) / passages:.1f}",
+        verdict,
+        *(f"{kinds[kind] / count:.0%}" for kind in KINDS),
+    ]
 
 
 def main() -> None:
@@ -67,21 +80,18 @@ def main() -> None:
     documents = (Record(f"passage {n}", text) for n, text in enumerate(contexts, 1))
     kept = list(QuestionGenerator(asker).ask_all(map(from_chunk, documents), Wish()))
     seconds = perf_counter() - start
-    groups = {
-        "Checked": [(one.question, one.context, one.answer or "") for one in kept],
-        "All written": asker.written,
-        "The file's own": [
-            (r.question, r.context, r.answer) for r in records if r.context in contexts
-        ],
-    }
-    pairs = list({pair for group in groups.values() for pair in group})
-    readings = Reader(torch.device("cpu"), True, JUDGE).read([pair[:2] for pair in pairs])
-    agreed = {
-        pair: overlap_f1(reading.context[slice(*reading.spans[0][0])], pair[2]) >= AGREEING_F1
-        for pair, reading in zip(pairs, readings, strict=True)
-    }
+    judge, own = (
+        Reader(torch.device("cpu"), True, JUDGE),
+        [(r.question, r.context, r.answer) for r in records],
+    )
     header = ["Pairs", "A passage", "Judge agrees", *KINDS]
-    rows = [row(name, group, agreed, len(contexts)) for name, group in groups.items()]
+    rows = [
+        row(
+            "Checked", [(q.question, q.context, q.answer or "") for q in kept], len(contexts), judge
+        ),
+        row("All written", asker.written, len(contexts), judge),
+        row("The file's own", own, len({record.context for record in records}), None),
+    ]
     print(
         *(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows]), sep="\n"
     )

@@ -25,7 +25,7 @@ _WORDS = {
 }
 PATTERNS = {
     "decade": r"(?:1\d|20)\d0s",
-    "year": r"(?:1\d|20)\d\d(?![.,]\d)",
+    "year": r"(?:(?:1\d|20)\d\d|2100)(?![.,]\d)",
     "ordinal": r"\d{1,2}(?:st|nd|rd|th)",
     "number": r"\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?",
     **{
@@ -65,7 +65,9 @@ class Numeral(NamedTuple):
             return self._moved_word(steps)
         size = self.size
         if self.is_year:
-            year = int(size) + steps * (10 if self.kind == "decade" else 2 if size > 1950 else 3)
+            year = int(size) + steps * (
+                10 if self.kind == "decade" or size % 100 == 0 else 2 if size > 1950 else 3
+            )
             return f"{year}{self.text[4:]}" if year <= _LATEST_YEAR or size > _LATEST_YEAR else None
         if self.kind == "ordinal":
             return (
@@ -76,7 +78,8 @@ class Numeral(NamedTuple):
         decimals, digits = len(self.text.partition(".")[2]), re.sub(r"\D", "", self.text)
         grain = 10.0 ** (len(digits) - len(digits.rstrip("0") or "0") - decimals)
         grain /= 5 if grain >= 10 and size / grain < 3 else 1
-        value = size + steps * grain * max(1, round(size / grain * 0.17))
+        share = 0.17 if decimals < 2 or len(digits) < 5 else 0.0001  # Its point is its precision.
+        value = size + steps * grain * max(1, round(size / grain * share))
         if value <= 0 or (value == 1 and not decimals):  # Its unit would have to change too.
             return None
         return f"{value:{',' * (',' in self.text)}.{decimals}f}"

@@ -18,7 +18,7 @@ _NAMED_KINDS = frozenset(
     "Act Airport Bay Bridge Church Desert Empire Highway Island Islands Mountains Museum Ocean "
     "Park River Road Sea Stadium Station Street University Valley War".split()
 )
-_STEM = 5
+_STEM, _SURNAME = 5, 6
 
 
 def may_have_name(sentence: str) -> bool:
@@ -73,10 +73,12 @@ def overlaps(first: str, second: str) -> bool:
     )
     if ours <= theirs or theirs <= ours or 2 * len(ours & theirs) > max(len(ours), len(theirs)):
         return True
-    # As in "J. Smeaton" and "John Smeaton".
-    is_same_person = is_name(first) and (first[0], first.split()[-1]) == (
-        second[0],
-        second.split()[-1],
+    # As in "Mr Smeaton" and "John Smeaton".
+    last, other_last = (fold(text.split()[-1]) for text in (first, second))
+    is_same_person = (
+        is_name(first)
+        and last[:_SURNAME] == other_last[:_SURNAME]
+        and last.title() not in _NAMED_KINDS
     )
     return is_same_person or _is_short_for(first, second) or _is_short_for(second, first)
 
