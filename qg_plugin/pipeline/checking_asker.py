@@ -77,10 +77,8 @@ class CheckingAsker:
         readings = self._read(passages, [candidate.item for candidate in sound])
         kept: list[list[Item]] = [[] for _ in requests]
         for (row, item, _), passage, reading in zip(sound, passages, readings, strict=True):
-            item = max(
-                (_scored(passage, one, reading) for one in _trims(passage, item, reading)),
-                key=lambda one: one.merit,
-            )
+            versions = (_scored(passage, one, reading) for one in _trims(passage, item, reading))
+            item = max(versions, key=lambda one: one.merit)
             if (item.score or 0) >= MIN_SCORE:
                 kept[row].append(item)
         return [sorted(items, key=lambda item: item.answer or ()) for items in kept]
@@ -140,21 +138,13 @@ class CheckingAsker:
 def _trims(passage: Passage, item: Item, reading: Reading) -> Iterator[Item]:
     """The pair, and the same with the reader's ends to its answer, which are often better."""
     yield item
-    if reading.answer and item.answer:
-        start, end = (place + item.context[0] for place in reading.answer)
-        ours, theirs = passage.paragraph[slice(*item.answer)], passage.paragraph[start:end]
-        is_same = (
-            overlap_f1(ours, theirs) >= _SAME_ANSWER
-            and start < item.answer[1]
-            and item.answer[0] < end
-        )
-        if (
-            is_same
-            and passage.start <= start
-            and end <= passage.end
-            and not flaw(item.question, theirs)
-        ):
-            yield item._replace(answer=(start, end))
+    if not reading.answer or not item.answer:
+        return
+    start, end = (place + item.context[0] for place in reading.answer)
+    ours, theirs = passage.paragraph[slice(*item.answer)], passage.paragraph[start:end]
+    is_here = passage.start <= start < item.answer[1] and item.answer[0] < end <= passage.end
+    if is_here and overlap_f1(ours, theirs) >= _SAME_ANSWER and not flaw(item.question, theirs):
+        yield item._replace(answer=(start, end))
 
 
 def _scored(passage: Passage, item: Item, reading: Reading) -> Item:

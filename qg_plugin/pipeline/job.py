@@ -18,12 +18,17 @@ from .flaws import Distinct
 from .passages import Statement, is_in_english, statements
 from .salience import salience
 
-KINDS = ("short", "choice", "cloze")
+_ALSO_NEEDED = {
+    "short": "",
+    "choice": " and had three fair wrong choices",
+    "cloze": " and made a fair blank",
+}
+KINDS = tuple(_ALSO_NEEDED)
 # Rounds in which a part of the document may try for a question of its own.
 _ROUNDS = 3
 # Sentences to try before giving up: so many for each question, and so many more.
 _TRIES_EACH, _TRIES_MORE = 10, 30
-_JITTER = 0.25
+_JITTER, _VARIETY = 0.25, 0.2
 
 
 @dataclass(frozen=True)
@@ -62,9 +67,8 @@ class Job:
         self._distinct, self._kinds = Distinct(), Counter[str]()
         self._spare: list[Pick] = []
         self._tried, self._found = 0, list[Pick]()
-        self._rounds = (
-            self._plan(wish.n) if wish.n else iter([[[i] for i in range(len(self.statements))]])
-        )
+        every = [[index] for index in range(len(self.statements))]
+        self._rounds = self._plan(wish.n) if wish.n else iter([every])
         self._waiting: deque[tuple[int, bool]] = deque()
         self._next_round()
 
@@ -94,11 +98,8 @@ class Job:
     def _appeal(self, pick: Pick) -> float:
         """Readers are surest of names and dates, so their score alone would give little else."""
         kind = question_kind(pick.item.question)
-        return (
-            pick.item.merit
-            + 0.2 * (kind in ("why", "how"))
-            - 0.2 * self._kinds[kind] / (len(self.picks) + 1) * (kind != "what")
-        )
+        overuse = 0 if kind == "what" else self._kinds[kind] / (len(self.picks) + 1)
+        return pick.item.merit + _VARIETY * ((kind in ("why", "how")) - overuse)
 
     def _keep(self, found: list[Pick], most: int) -> list[Pick]:
         """The best that repeat no earlier one. Gives those that there was no room for."""
@@ -141,23 +142,18 @@ class Job:
 
     def notes(self) -> list[str]:
         """Once it is done: what could not be read, and why there are too few questions."""
-        notes, n, count = list(self.document.notes), self.wish.n, len(self.picks)
-        why = self._asker.why_few + {
-            "choice": " and had three fair wrong choices",
-            "cloze": " and made a fair blank",
-        }.get(self.wish.kind, "")
-        among = f" in the {self._tried} sentences that were tried" * (
-            self._tried < len(self.statements)
-        )
+        return [*self.document.notes, *filter(None, [self._shortfall()])]
+
+    def _shortfall(self) -> str | None:
+        if not self.statements and not is_in_english(self.document):
+            return "nothing to ask, as it is not in English"
         if not self.statements:
-            why = (
-                "no sentence states a fact"
-                if is_in_english(self.document)
-                else "it is not in English"
-            )
-            notes.append(f"nothing to ask, as {why}")
-        elif not count:
-            notes.append(f"nothing to ask, as no question passed the checks{among}")
-        elif n and count < n:
-            notes.append(f"only {count} of {n} questions; {why}{among}")
-        return notes
+            return "nothing to ask, as no sentence states a fact"
+        n, count, among = self.wish.n, len(self.picks), _ALSO_NEEDED[self.wish.kind]
+        if self._tried < len(self.statements):
+            among += f" in the {self._tried} sentences that were tried"
+        if not count:
+            return f"nothing to ask, as no question passed the checks{among}"
+        if n and count < n:
+            return f"only {count} of {n} questions; {self._asker.why_few}{among}"
+        return None

@@ -34,9 +34,8 @@ def shaped(
             sure = [item for item in items if (item.score or 0) >= _LEAST_FOR_CHOICES]
             best = sorted(sure, key=lambda item: -item.merit)[:_TRIED_AS_CHOICES]
             stems += [(kept, item, job, index) for item in best]
-    listed = [Stem(job.statements, index, item, job.wish.seed) for _, item, job, index in stems]
-    for (kept, item, *_), choices in zip(
-        stems, asker.choices(listed) if stems else [], strict=True
-    ):
-        kept += [item._replace(choices=choices)] if choices else []
+    if stems:
+        listed = [Stem(job.statements, index, item, job.wish.seed) for _, item, job, index in stems]
+        for (kept, item, *_), choices in zip(stems, asker.choices(listed), strict=True):
+            kept += [item._replace(choices=choices)] if choices else []
     return made
