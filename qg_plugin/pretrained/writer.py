@@ -18,7 +18,7 @@ from .converted import Parts, converted, device_errors
 from .settings import LENGTH_PENALTY, PATIENCE
 from .spelling import MAX_OUTPUT_PIECES, Speller
 
-_BATCH_SIZE = 16
+_BATCH_SIZE = 8
 _PROPOSALS = 4
 _GUESS_PIECES = 14
 
