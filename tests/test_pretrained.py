@@ -71,7 +71,7 @@ def test_the_three_jobs_are_learned_and_both_doors_agree(folder, generator):
     for found in (generator.ask_each(contexts, answers), generator.ask_each(contexts)):
         assert [(one.question, one.answer) for one in found] == expected
         assert min(one.score for one in found) > 0.9
-    kept = {(one.question, one.answer) for one in generator.ask(" ".join(contexts))}
+    kept = {(one.question, one.answer) for one in generator.ask("\n\n".join(contexts))}
     assert set() < kept <= set(expected)
 
 
