@@ -30,7 +30,7 @@ setup(
         "markdown-it-py>=3",
         "numpy",
         "onnxruntime>=1.20",
-        "py3langid>=0.3",
+        "py3langid>=0.4",
         "pypdfium2>=5",
         "python-pptx>=1",
         "rouge-score>=0.1.2",
