@@ -68,10 +68,18 @@ def test_jsonl_records_keep_their_ids_and_their_answer_picks_the_sentence(qg, tm
     qg(*ASK, "a.jsonl", "-o", "out/q.jsonl")
     written = records((tmp_path / "out/q.jsonl").read_text(encoding="utf-8"))
     assert [(r["id"], r["context"]) for r in written] == [("x", both), (0, FACT), (3, "")]
-    expected = generator.ask_each([OTHER_FACT, FACT, ""])
+    expected = generator.ask_each([OTHER_FACT, FACT, ""], ["1932", "", ""])
     assert [record["question"] for record in written] == [one.question for one in expected]
     as_documents = records(qg(*ASK, "a.jsonl", "-n", 2, "--format", "jsonl").out)
     assert [record["id"] for record in as_documents] == ["x", "x", 0]
+
+
+def test_the_bundled_model_asks_for_a_given_answer(generator):
+    found = generator.ask_each([FACT] * 2, ["Warsaw", "1867"])
+    assert [(one.answer, one.answer in one.question) for one in found] == [
+        ("Warsaw", False),
+        ("1867", False),
+    ]
 
 
 def test_a_folder_is_its_documents_and_shortfalls_are_reported(qg, tmp_path):
@@ -188,6 +196,6 @@ def test_the_bundled_model_keeps_its_quality_on_dev(real_data, generator):
     )
     questions = [one.question for one in generator.ask_each(cased)]
     scores = score(sources, references, questions)
-    assert sum(not question.endswith("?") for question in questions) <= 5
+    assert sum(not question.endswith("?") for question in questions) <= len(questions) / 1000
     assert scores.bleu4 > 16.9
     assert [generator.ask_each([line])[0].question for line in cased[::100]] == questions[::100]
