@@ -1,5 +1,6 @@
 """The `--arch` choices. Each brings the defaults of a whole training run with it."""
 
+import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import asdict, fields
 from importlib.util import find_spec
@@ -84,6 +85,13 @@ class _Defaults:
             raise QGError("--memory-efficient-fp16 needs --optimizer adam")
         if args.cpu or not torch.cuda.is_available():
             args.fp16_no_flatten_grads = True  # Flattening assumes CUDA.
+            # Under torchrun. fairseq's own defaults need CUDA too.
+            if args.distributed_backend == "nccl":
+                args.distributed_backend = "gloo"
+            if args.ddp_backend in ("pytorch_ddp", "c10d"):
+                args.ddp_backend = "legacy_ddp"
+        # Otherwise one worker sends it to the rest, in a form that safe loading refuses.
+        args.load_checkpoint_on_all_dp_ranks = True
         if not args.max_epoch and not args.max_update:
             args.max_epoch = cls.epochs
         pairs = _count_training_pairs(args)
@@ -92,9 +100,9 @@ class _Defaults:
             args.batch_size = min(cls.batch_size, max(_MIN_BATCH_SIZE, per_update))
             args.batch_size_valid = args.batch_size_valid or cls.batch_size
         if args.warmup_updates is None:
-            updates = args.max_update or args.max_epoch * pairs // (
-                args.batch_size or cls.batch_size
-            )
+            workers = int(os.environ.get("WORLD_SIZE", args.distributed_world_size))
+            per_update = (args.batch_size or cls.batch_size) * workers * args.update_freq[-1]
+            updates = args.max_update or args.max_epoch * pairs // per_update
             args.warmup_updates = max(1, min(LinearToEndConfig.warmup_updates, updates // 4))
         if args.eval_bleu or args.best_checkpoint_metric == "bleu":
             args.eval_bleu = args.maximize_best_checkpoint_metric = True
