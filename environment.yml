@@ -17,28 +17,34 @@ dependencies:
   - pip:
       - charset-normalizer>=3.4
       - fastapi>=0.118
+      - filelock>=3.20
       - genanki>=0.13
       - lxml>=5
       - mammoth>=1.11
       - markdown-it-py>=3
       - onnxruntime>=1.20
       - peft>=0.17
-      - py3langid>=0.3
+      - py3langid>=0.4
+      - pyarrow>=17
       - pypdfium2>=5
       - python-calamine>=0.3
       - python-pptx>=1
+      - ray[data]>=2.60
       - rouge-score>=0.1.2
       - safetensors>=0.4
       - transformers==5.*
       - uvicorn
       - anki
+      - bm25s
       - build==1.*
       - ctranslate2==4.*
       - hypothesis==6.*
       - mypy==2.5.*
       - openpyxl==3.*
       - playwright==1.*
+      - psutil
       - pygiftparserrgmf
+      - pystemmer
       - pytest==9.*
       - pytest-xdist==3.*
       - ruff==0.17.*

@@ -23,6 +23,7 @@ setup(
         "click",  # spaCy imports it without declaring it.
         "ctranslate2>=4.6,<5",
         "fastapi>=0.118",  # From there on, a dependency lasts until a streamed reply ends.
+        "filelock>=3.20",
         "genanki>=0.13",
         "jinja2",
         "lxml>=5",
@@ -46,6 +47,8 @@ setup(
     extras_require={
         "contextual": ["h5py"],
         "finetune": ["peft>=0.17"],
+        "parquet": ["pyarrow>=17"],
+        "ray": ["ray[data]>=2.60"],
         "subwords": ["sentencepiece"],
         "workbooks": ["python-calamine>=0.3"],
     },

@@ -106,7 +106,9 @@ def _write_lines(path: Path, lines: list[str]) -> None:
 
 def cut(data: Path, output: Path) -> None:
     paths = [data / f"squad/{part}-v1.1.json" for part in ("train", "dev")]
-    articles = [article for path in paths for article in parse_json(read_text(path), path)["data"]]
+    articles = [
+        article for path in paths for article in parse_json(read_text(path), str(path))["data"]
+    ]
     with staged(output) as scratch:
         for split, du_name, expected in SPLITS:
             titles = {title.strip() for title in read_lines(data / f"du/doclist-{du_name}.txt")}

@@ -1,34 +1,32 @@
 """Question generation: text in, questions out."""
 
 import sys
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import QGError
 
 if TYPE_CHECKING:
+    from .corpus.run import ask_corpus
     from .formats.outputs import write_questions
     from .formats.records import Question
     from .pipeline.generator import QuestionGenerator
 
 __version__ = "0.1.0"
-__all__ = ["QGError", "Question", "QuestionGenerator", "write_questions"]
+__all__ = ["QGError", "Question", "QuestionGenerator", "ask_corpus", "write_questions"]
+# Imported on first use, so that `import qg_plugin` and `qg --help` start at once.
+_HOMES = {
+    "Question": ".formats.records",
+    "QuestionGenerator": ".pipeline.generator",
+    "ask_corpus": ".corpus.run",
+    "write_questions": ".formats.outputs",
+}
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `import qg_plugin` and `qg --help` start at once.
-    if name == "QuestionGenerator":
-        from .pipeline.generator import QuestionGenerator
-
-        return QuestionGenerator
-    if name == "Question":
-        from .formats.records import Question
-
-        return Question
-    if name == "write_questions":
-        from .formats.outputs import write_questions
-
-        return write_questions
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
 
 
 if "fairseq" in sys.modules:

@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import PLUGIN, binarise, run, tiny, toy_pairs, write_jsonl
+from helpers import PLUGIN, Parrot, binarise, run, tiny, toy_pairs, write_jsonl
 from hypothesis import settings
 
 from qg_plugin.cli.main import main
+from qg_plugin.pipeline.copying_asker import CopyingAsker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -71,3 +72,12 @@ def qg_error(qg, tmp_path):
         return stop.value.code
 
     return call
+
+
+@pytest.fixture
+def parrot_runs(monkeypatch):
+    """The scripted model that `ask_corpus` now gets in place of `copy`, with small chunks."""
+    parrot = Parrot()
+    monkeypatch.setattr(CopyingAsker, "at_once", parrot.at_once)
+    monkeypatch.setattr(CopyingAsker, "load", lambda *_: parrot)
+    return parrot

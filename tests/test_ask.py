@@ -144,7 +144,7 @@ def test_bad_input_gets_one_line_and_no_output(qg_error, tmp_path):
     (tmp_path / "a.txt").write_text(FACT)
     (tmp_path / "noise.txt").write_bytes(bytes(range(256)) * 20)
     (tmp_path / "a.pdf").write_text("%PDF-1.4")
-    (tmp_path / "a.jsonl").write_text('{"context": "Fine."}\n{"text": "No."}\n')
+    (tmp_path / "a.jsonl").write_text('\n{"passage": "No."}\n{"passage": "Nor."}\n')
     assert "gone.txt: No such file" in qg_error(*ASK, "a.txt", "gone.txt", "-o", "q.txt")
     assert "noise.txt: not a text file" in qg_error(*ASK, "noise.txt")
     assert "a.pdf: damaged, or not a .pdf file" in qg_error(*ASK, "a.pdf")

@@ -17,8 +17,9 @@ MAY_IMPORT = {
         *"text formats compiling nets search pretrained evaluation torch fairseq".split()
     },
     "pipeline": {"text", "formats", "nets", "search", "pretrained", "evaluation", "torch"},
+    "corpus": {"formats", "nets", "pipeline", "torch"},
     "server": {"formats", "pipeline"},
-    "cli": {"formats", "nets", "search", "evaluation", "pipeline", "server"},
+    "cli": {"formats", "nets", "search", "evaluation", "pipeline", "corpus", "server"},
 }
 
 

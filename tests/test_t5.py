@@ -67,3 +67,16 @@ def test_blanks_from_a_page_of_a_pdf(generator):
 def test_a_text_with_no_fact_gets_no_question(generator, caplog):
     assert generator.ask("Hello there! How are you? He did it again, and so it went.") == []
     assert "nothing to ask" in caplog.text
+
+
+def test_samples_do_not_depend_on_their_neighbours(t5, tmp_path):
+    texts = ["The Eddystone Lighthouse was built by John Smeaton in 1759.", "Bees make honey from nectar."]
+
+    def sampled(texts):
+        path = write_jsonl(tmp_path / "a.jsonl", [{"text": text} for text in texts])
+        return [one.question for one in t5.ask_files(path, samples=2)]
+
+    together = sampled(texts)
+    assert len({question.split()[0] for question in together[:2]}) == 2
+    assert all(question.endswith("?") for question in together)
+    assert sampled(texts[1:]) == together[2:]

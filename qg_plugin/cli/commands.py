@@ -1,15 +1,12 @@
 """What each `qg` subcommand does with its arguments."""
 
 from argparse import Namespace
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import QGError
 
 if TYPE_CHECKING:
-    from ..formats.records import Question
-    from ..pipeline.generator import QuestionGenerator
     from ..search.decoding import Searcher
 
 _MOST_EXPLAINED = 200
@@ -18,57 +15,33 @@ _MOST_EXPLAINED = 200
 def _load_searcher(args: Namespace) -> "Searcher":
     from ..search.decoding import Searcher
 
-    return Searcher.load(args.model, args.beam, args.device, int8=not args.no_int8)
+    return Searcher.load(**_model_options(args))
 
 
-def _load_generator(args: Namespace) -> "QuestionGenerator":
-    from ..pipeline.generator import QuestionGenerator
-
-    return QuestionGenerator.load(
-        args.model, beam=args.beam, device=args.device, int8=not args.no_int8
-    )
+def _model_options(args: Namespace) -> dict[str, Any]:
+    return {"model": args.model, "beam": args.beam, "device": args.device, "int8": not args.no_int8}
 
 
 def ask(args: Namespace) -> None:
-    from tqdm import tqdm
+    from ..corpus.run import ask_corpus
+    from ..formats.files import STDIN
 
-    from ..formats.documents.pages import Pages
-    from ..formats.files import refuse_overwrite
-    from ..formats.inputs import Inputs, Reading
-    from ..formats.outputs import choose_format, write_questions, written_paths
-    from ..pipeline.job import Wish
-
-    # All that can be refused is refused before the model loads.
-    wish = Wish(args.n, args.kind, args.seed)
-    if args.lines and wish.is_selective:
-        raise QGError(f"not every line can be made a {args.kind} item; leave out --lines")
-    name = choose_format(args.output, args.format)
-    inputs = Inputs(args.inputs, Reading(args.lines, wish.is_selective, Pages.parse(args.pages)))
-    refuse_overwrite(written_paths(args.output, name), inputs.paths)
-    if name == "text" and inputs.are_all_records and not args.format:
-        name = "questions"  # So that the output lines up with the input.
-    generator = _load_generator(args)
-    with tqdm(unit=" sentences", delay=3, leave=False, disable=None) as progress:
-        generator.on_progress = progress.update
-
-        def questions() -> Iterator["Question"]:
-            for question in generator.ask_all(inputs, wish):
-                if not args.output:
-                    progress.clear()
-                yield question
-            if inputs.failures == len(inputs.paths):  # An earlier output then stays as it is.
-                raise QGError("no file could be read")
-
-        write_questions(questions(), args.output, name)
-    if inputs.failures:
-        raise QGError(f"{inputs.failures} of {len(inputs.paths)} files could not be read")
+    names = "n samples kind seed lines pages format ray workers".split()
+    options = {name: getattr(args, name) for name in names} | _model_options(args)
+    summary = ask_corpus(args.inputs or STDIN, args.output, **options)
+    unread = [f"{summary.bad_files} of {summary.files} files"] * bool(summary.bad_files)
+    if count := summary.bad_records:
+        unread.append(f"{count:,} record{'s' * (count > 1)}")
+    if unread:
+        raise QGError(f"{' and '.join(unread)} could not be read; the rest are done")
 
 
 def serve(args: Namespace) -> None:
+    from ..pipeline.generator import QuestionGenerator
     from ..server.running import listen, run
 
     with listen(args.port) as listener:
-        run(_load_generator(args), listener)
+        run(QuestionGenerator.load(**_model_options(args)), listener)
 
 
 def prepare(args: Namespace) -> None:

@@ -31,11 +31,10 @@ def _add(group: Any, name: str, summary: str, run: object) -> ArgumentParser:
 
 
 def _add_model(parser: ArgumentParser, default: str | None = "copy") -> None:
-    bundled = "t5, copy" if default == "t5" else "copy"
-    kinds = f"{bundled}, an exported folder or a checkpoint" + f" (default: {default})" * bool(
-        default
+    kinds = ("t5, copy" if default == "t5" else "copy") + ", an exported folder or a checkpoint"
+    parser.add_argument(
+        "--model", default=default, help=f"{kinds} (default: {default})" if default else kinds
     )
-    parser.add_argument("--model", default=default, help=kinds)
     parser.add_argument(
         "--beam", type=_positive, metavar="K", help="beam width (default: the model's own)"
     )
@@ -56,8 +55,8 @@ def _add_ask(group: Any) -> None:
         nargs="*",
         type=Path,
         metavar="FILE",
-        help="text, Markdown, HTML, PDF, docx, pptx, EPUB, CSV, JSONL, SQuAD JSON, or a folder of "
-        "them (default: standard input)",
+        help="text, Markdown, HTML, PDF, docx, pptx, EPUB, CSV, JSONL (also gzipped), Parquet, "
+        "SQuAD JSON, or a folder of them, such as a BEIR data set (default: standard input)",
     )
     _add_model(ask, "t5")
     amount = ask.add_mutually_exclusive_group()
@@ -66,19 +65,35 @@ def _add_ask(group: Any) -> None:
     )
     amount.add_argument("--lines", action="store_true", help="exactly one question for each line")
     ask.add_argument(
+        "--samples",
+        type=_positive,
+        metavar="K",
+        help="K unchecked questions for each record or document, drawn at random",
+    )
+    ask.add_argument(
         "--kind",
         choices=("short", "choice", "cloze"),
         default="short",
         help="short answer (the default), multiple choice or fill in the blank",
     )
     ask.add_argument("--pages", metavar="A-B", help="of a PDF or slide deck, such as 3-9 or 1-4,8")
-    ask.add_argument("--seed", type=int, default=0, help="another gives another quiz (default: 0)")
+    ask.add_argument(
+        "--seed", type=int, default=0, help="another gives other questions (default: 0)"
+    )
     ask.add_argument(
         "--format",
         choices="text questions jsonl csv squad beir anki gift html".split(),
         help="default: by -o's ending, else text",
     )
     ask.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
+    ask.add_argument(
+        "--ray",
+        metavar="ADDRESS",
+        help="run on Ray: local to start it here, or a cluster's HOST:PORT, or auto",
+    )
+    ask.add_argument(
+        "--workers", type=_positive, metavar="N", help="on Ray (default: one for each CPU or GPU)"
+    )
 
 
 def _port(text: str) -> int:

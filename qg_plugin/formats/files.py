@@ -28,22 +28,25 @@ def display_name(path: Path | str) -> str:
     return "<stdin>" if path == STDIN else str(path)
 
 
-def read_bytes(path: Path) -> bytes:
-    return sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
-
-
-def decode(data: bytes, name: str) -> str:
+def decode_quietly(data: bytes, name: str) -> tuple[str, str]:
+    """The text, and the encoding that it was in."""
     matches = from_bytes(data, threshold=inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
         raise QGError(f"{name}: not a text file in UTF-8, UTF-16 or Windows-1252")
-    if match.encoding == "cp1252":  # Damaged UTF-8 ends here too.
+    return str(match), match.encoding
+
+
+def decode(data: bytes, name: str) -> str:
+    text, encoding = decode_quietly(data, name)
+    if encoding == "cp1252":  # Damaged UTF-8 ends here too.
         logger.warning("%s: not valid UTF-8, so it was read as Windows-1252", name)
-    return str(match)
+    return text
 
 
 def read_text(path: Path) -> str:
-    return decode(read_bytes(path), display_name(path))
+    data = sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
+    return decode(data, display_name(path))
 
 
 def split_lines(text: str) -> list[str]:
@@ -71,6 +74,15 @@ def _scratch_near(folder: Path) -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix=".qg-", dir=nearest)
 
 
+def put_in_place(new: Path, path: Path) -> None:
+    """A file or a folder. A folder that was there is left beside `new`, to be deleted with it."""
+    if path.is_file():  # A private file stays private.
+        shutil.copymode(path, new)
+    elif new.is_dir() and path.exists():
+        path.rename(new.with_name(f"{new.name}.old"))
+    new.replace(path)
+
+
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files move into `folder` only if the block ends without an error."""
@@ -78,9 +90,7 @@ def staged(folder: Path) -> Iterator[Path]:
         yield Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         for path in Path(scratch).iterdir():
-            if (folder / path.name).is_file():  # A private file stays private.
-                shutil.copymode(folder / path.name, path)
-            path.replace(folder / path.name)
+            put_in_place(path, folder / path.name)
 
 
 @contextmanager
@@ -91,9 +101,14 @@ def staged_folder(folder: Path) -> Iterator[Path]:
         (new := Path(scratch, "new")).mkdir()
         yield new
         folder.parent.mkdir(parents=True, exist_ok=True)
-        if folder.exists():
-            folder.rename(Path(scratch, "old"))
-        new.rename(folder)
+        put_in_place(new, folder)
+
+
+def is_stream(path: Path | None) -> bool:
+    """Standard output, a device or a pipe, which must not be replaced."""
+    return (
+        path is None or path == STDIN or (path.exists() and not (path.is_file() or path.is_dir()))
+    )
 
 
 @contextmanager
@@ -103,7 +118,7 @@ def text_output(path: Path | None) -> Iterator[TextIO]:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         yield sys.stdout
-    elif path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
+    elif is_stream(path) or path.is_dir():
         with open(path, "w", encoding="utf-8", errors="replace", newline="\n") as file:
             yield file
     else:
@@ -115,3 +130,5 @@ def text_output(path: Path | None) -> Iterator[TextIO]:
             ) as file,
         ):
             yield file
+            file.flush()
+            os.fsync(file.fileno())  # Or a power cut could leave a finished name on half a file.

@@ -1,124 +1,128 @@
 """The files, folders and standard input that `qg ask` reads."""
 
-import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import QGError, cause
-from .documents import (
-    MAX_UNPACKED,
-    SAVE_AS,
-    STRUCTURED,
-    check_pages,
-    from_chunk,
-    read_document,
-    suffix_of,
-)
-from .documents.blocks import Document
-from .documents.pages import Pages
-from .files import STDIN, decode, display_name, read_bytes, split_lines
-from .jsonl import parse_json, parse_jsonl
-from .outputs.data_sets import BEIR_MARK
-from .records import Record
-from .squad import listed_records, squad_paragraphs
-from .table import parse_table
-
-logger = logging.getLogger(__name__)
-
-Input = Record | Document
-"""A record gets exactly one question, and a document those that are worth asking."""
-
-_RECORDS = {".jsonl": parse_jsonl, ".csv": parse_table, ".tsv": parse_table}
-READABLE = (".txt", *STRUCTURED, *_RECORDS, ".json")
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read each file."""
-
-    lines: bool = False
-    records_are_documents: bool = False
-    pages: Pages = field(default_factory=Pages)
-    most_unpacked: int = MAX_UNPACKED
-
-    def parse(self, data: bytes, name: str) -> Sequence[Input]:
-        """`name` gives the format, and is never opened."""
-        suffix = suffix_of(name)
-        if suffix not in (*_RECORDS, ".json") and not self.lines:
-            return [read_document(data, name, self.pages, self.most_unpacked)]
-        if suffix in (*STRUCTURED, *SAVE_AS) and suffix != ".md":
-            raise QGError(f"{name}: --lines is for plain text, as a {suffix} file has no lines")
-        check_pages(name, self.pages)
-        text = decode(data, name)
-        if suffix in _RECORDS:
-            records = _RECORDS[suffix](text, name, ("context",))
-        elif suffix != ".json":
-            numbered = enumerate(split_lines(text), 1)
-            records = [Record(f"{name}, line {number}", line) for number, line in numbered]
-        elif isinstance(parsed := parse_json(text, name), list):
-            records = listed_records(parsed, name, ("context",))
-        else:
-            paragraphs = squad_paragraphs(parsed, name)
-            return paragraphs if self.lines else list(map(from_chunk, paragraphs))
-        if not records and not self.lines:
-            return [Document(name, [])]  # It is reported as having nothing to ask.
-        records = [replace(record, source=name) for record in records]
-        return list(map(from_chunk, records)) if self.records_are_documents else records
+from .documents import SAVE_AS
+from .files import STDIN, display_name
+from .outputs.data_sets import BEIR_FILES, BEIR_MARK
+from .reading import PACKED, READABLE, Input, Opened, Reading
+from .records import Record, Unread
 
 
 def _files_below(folder: Path) -> list[Path]:
-    """In name order, without hidden files, the locks that Office leaves, and our BEIR folders."""
-    written = [mark.parent for mark in folder.rglob(BEIR_MARK) if mark.parent != folder]
+    """In name order, without hidden files, the locks that Office leaves, and our BEIR folders.
+
+    Of a BEIR data set there is only the corpus, as the rest are questions and judgements.
+    """
+    found, left_out = [], []
+    for path in sorted(folder.rglob("*")):
+        if path.name == BEIR_MARK and path.parent != folder:
+            left_out.append(path.parent)
+        elif path.name == BEIR_FILES[1] and any(path.parent.glob(f"{BEIR_FILES[0]}*")):
+            left_out += [path, path.with_name("qrels")]
+        elif path.name.lower().endswith((*READABLE, *PACKED, *SAVE_AS)) and path.is_file():
+            found.append(path)
     found = [
         file
-        for file in sorted(folder.rglob("*"))
-        if suffix_of(file) in (*READABLE, *SAVE_AS)
-        and file.is_file()
-        and not any(map(file.is_relative_to, written))
+        for file in found
+        if not any(map(file.is_relative_to, left_out))
         and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
     ]
     if not found:
-        raise QGError(f"{folder}: the folder has no {', '.join(READABLE)} files")
+        raise QGError(f"{folder}: the folder has no {', '.join(READABLE + PACKED)} files")
     return found
 
 
-class Inputs:
-    """A file that is named is read at once, so that nothing is half done if it is bad.
+def as_paths(paths: str | Path | Iterable[str | Path]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
 
-    A folder's files are read in their turn, and a bad one is reported and passed over.
+
+class _File(NamedTuple):
+    path: Path
+    size: int
+    is_named: bool
+    held: list[Input | Unread] | None = None
+
+
+class Inputs:
+    """A file that is named is checked at once, so that nothing is half done if it is bad.
+
+    A folder's files are read in their turn. A bad one of those is an `Unread`, as a bad record is.
     """
 
     def __init__(self, paths: Sequence[Path], reading: Reading) -> None:
-        self.reading = reading
-        self.failures = 0
-        self._files: list[tuple[Path, Sequence[Input] | None]] = []
-        for path in paths or [STDIN]:
+        self.named, self.reading, self._folder = paths, reading, Path.cwd()
+        self.bytes_read = 0
+        self._files: list[_File] = []
+        for path in paths:
             if path.is_dir():
-                self._files += [(file, None) for file in _files_below(path)]
+                self._files += [_File(one, _size(one), False) for one in _files_below(path)]
             else:
-                self._files.append((path, self._read(path)))
+                self._files.append(self._checked(_File(path, _size(path), True)))
+        self.size = sum(file.size for file in self._files)
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path, _ in self._files]
+        return [file.path for file in self._files]
+
+    @property
+    def can_be_read_again(self) -> bool:
+        return all(file.held is not None or _is_file(file.path) for file in self._files)
 
     @property
     def are_all_records(self) -> bool:
-        return self.reading.lines or all(
-            isinstance(read[0], Record)
-            if read
-            else suffix_of(path) in _RECORDS and not self.reading.records_are_documents
-            for path, read in self._files
-        )
+        """Whether each thing in them gets exactly one question."""
+        return all(map(self._has_records, self._files))
 
-    def _read(self, path: Path) -> Sequence[Input]:
-        return self.reading.parse(read_bytes(path), display_name(path))
+    def _has_records(self, file: _File) -> bool:
+        if file.path.suffix.lower() != ".json" or self.reading.records_are_documents:
+            return self.reading.gives_records(str(file.path))
+        with suppress(QGError, OSError):  # It may be a list of records, or SQuAD's paragraphs.
+            return any(isinstance(one, Record) for one in self._read(file, 0))
+        return True
 
-    def __iter__(self) -> Iterator[Input]:
-        for path, read in self._files:
+    def _checked(self, file: _File) -> _File:
+        if not self.reading.is_streamed(str(file.path)):
+            return file._replace(held=list(self._read(file, 0)))
+        if _is_file(file.path):
+            next(self._read(file, 0), None)
+        return file
+
+    def _read(self, file: _File, before: int) -> Iterator[Input | Unread]:
+        if file.held is not None:
+            for number, one in enumerate(file.held, 1):
+                self.bytes_read = before + file.size * number // len(file.held)
+                yield one
+            return
+        # Another process may read it, from another working folder.
+        path = file.path if Path.cwd() == self._folder else self._folder / file.path
+        with nullcontext(sys.stdin.buffer) if file.path == STDIN else open(path, "rb") as stream:
+            opened = Opened(self.reading, stream, display_name(file.path))
+            for one in opened:
+                self.bytes_read = before + opened.bytes_read(file.size)
+                yield one
+
+    def __iter__(self) -> Iterator[Input | Unread]:
+        before = 0
+        for file in self._files:
             try:
-                yield from self._read(path) if read is None else read
+                yield from self._read(file, before)
             except (QGError, OSError) as error:
-                self.failures += 1
-                logger.error("error: %s", cause(error))
+                if file.is_named:
+                    raise
+                yield Unread(cause(error), is_file=True)
+            before += file.size
+
+
+def _is_file(path: Path) -> bool:
+    """A pipe is not."""
+    return path != STDIN and path.is_file()
+
+
+def _size(path: Path) -> int:
+    return 0 if path == STDIN else path.stat().st_size

@@ -1,28 +1,29 @@
 """JSON Lines."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from ..errors import QGError
-from .files import display_name, split_lines
+from .files import split_lines
 from .records import Record
 
 
-def parse_json(text: str, path: Path | str, first_line: int = 1) -> Any:
+def parse_json(text: str, place: str, is_line: bool = False) -> Any:
+    """`place` names a file, or a line of one."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        place = f"{display_name(path)}, line {first_line + error.lineno - 1}"
+        place = place if is_line else f"{place}, line {error.lineno}"
         raise QGError(f"{place}: not valid JSON ({error.msg}: column {error.colno})") from None
     except (RecursionError, ValueError):
-        raise QGError(f"{display_name(path)}: JSON nested too deeply, or a huge number") from None
+        raise QGError(f"{place}: JSON nested too deeply, or a huge number") from None
 
 
 def parse_jsonl(text: str, name: str, required: tuple[str, ...]) -> list[Record]:
+    placed = ((f"{name}, line {n}", line) for n, line in enumerate(split_lines(text), 1))
     return [
-        Record.from_fields(f"{name}, line {number}", parse_json(line, name, number), required)
-        for number, line in enumerate(split_lines(text), 1)
+        Record.from_fields(place, parse_json(line, place, is_line=True), required)
+        for place, line in placed
         if line.strip()
     ]
 

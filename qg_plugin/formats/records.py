@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 from math import isnan
@@ -14,7 +14,30 @@ from ..text.spans import locate
 
 BLANK = "_____"
 """Stands for the answer in a fill-in-the-blank question."""
+NO_ID = ""
+"""The id of a question that has yet to get its running number."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# BEIR's names and Pyserini's.
+_OTHER_NAMES = {"context": ("text", "contents"), "id": ("_id", "docid")}
+FIELDS = frozenset(
+    "context text contents id _id docid title sentence answer answer_start answers "
+    "plausible_answers".split()
+)
+"""All that asking about a record can use."""
+
+
+def is_text(text: str) -> bool:
+    """Half a surrogate pair is not, and it stands for a byte that could not be decoded."""
+    return text.isascii() or not _SURROGATE.search(text)
+
+
+class Unread(NamedTuple):
+    """Stands for a record or a file that is passed over."""
+
+    reason: str
+    is_file: bool = False
+    holds_place: bool = False
+    """Whether it was to get exactly one question, so that the rest must not move up."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +53,9 @@ class Question:
     score: float | None
     choices: tuple[str, ...] | None = None
     """For multiple choice; one of them is the answer."""
+
+    def numbered(self, number: int) -> "Question":
+        return replace(self, id=number) if self.id == NO_ID else self
 
     def as_json(self) -> dict[str, Any]:
         fields = vars(self).copy()
@@ -78,6 +104,21 @@ class Record:
     id: str | int | None = None
     answerable: bool = True
     source: str | None = None
+    title: str = ""
+
+    @classmethod
+    def from_corpus(cls, place: str, fields: object) -> "Record":
+        """It also takes the names that retrieval tools use."""
+        if not isinstance(fields, Mapping):
+            return cls.from_fields(place, fields, ("context",))
+        values = {name.strip().lower(): value for name, value in fields.items()}
+        # Beside a `context`, a title is a SQuAD article's, and no heading of this passage.
+        title = None if "context" in values else values.get("title")
+        for name, others in _OTHER_NAMES.items():
+            for other in filter(values.__contains__, others):
+                values.setdefault(name, values[other])
+        record = cls.from_fields(place, values, ("context",))
+        return replace(record, title=title) if isinstance(title, str) and is_text(title) else record
 
     @classmethod
     def from_text(cls, place: str, text: str) -> "Record":
@@ -167,7 +208,7 @@ def _text(place: str, values: Mapping[str, object], name: str) -> str:
         return ""
     if type(value) not in (str, int, float):
         raise QGError(f'{place}: "{name}" must be text, not {type(value).__name__}')
-    if _SURROGATE.search(str(value)):
+    if not is_text(str(value)):
         raise QGError(f'{place}: "{name}" holds half of a Unicode surrogate pair')
     return str(value)
 

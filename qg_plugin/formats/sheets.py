@@ -68,7 +68,7 @@ def write_study(study: Study, orders: Sequence[Sequence[str]], folder: Path) -> 
 
 
 def read_study(path: Path) -> Study:
-    key = parse_json(read_text(path), path)
+    key = parse_json(read_text(path), str(path))
     try:
         if key["format_version"] > FORMAT_VERSION:
             raise QGError(

@@ -19,11 +19,8 @@ def _layout(name: str) -> Iterator[None]:
         raise QGError(f"{name}: not SQuAD's data > paragraphs > qas layout ({cause})") from None
 
 
-def listed_records(rows: list[Any], name: str, required: tuple[str, ...]) -> list[Record]:
-    return [
-        Record.from_fields(f"{name}, question {number}", row, required)
-        for number, row in enumerate(rows, 1)
-    ]
+def listed_rows(rows: list[Any], name: str) -> Iterator[tuple[str, Any]]:
+    return ((f"{name}, question {number}", row) for number, row in enumerate(rows, 1))
 
 
 def parse_squad(text: str, name: str, required: tuple[str, ...]) -> list[Record]:
@@ -37,7 +34,7 @@ def parse_squad(text: str, name: str, required: tuple[str, ...]) -> list[Record]
                 for paragraph in article["paragraphs"]
                 for question in paragraph["qas"]
             ]
-    return listed_records(rows, name, required)
+    return [Record.from_fields(place, row, required) for place, row in listed_rows(rows, name)]
 
 
 def squad_paragraphs(squad: Any, name: str) -> list[Record]:

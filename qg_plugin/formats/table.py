@@ -51,15 +51,18 @@ def _workbook_as_text(path: Path) -> str:
 
 
 def parse_table(text: str, name: str, required: tuple[str, ...]) -> list[Record]:
-    return [Record.from_fields(place, row, required) for place, row in _rows(text, name, required)]
+    rows = table_rows(text, name, required)
+    return [Record.from_fields(place, row, required) for place, row in rows]
 
 
 def read_rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
     text = _workbook_as_text(path) if path.suffix.lower() in _WORKBOOKS else read_text(path)
-    return _rows(text, str(path), required)
+    return table_rows(text, str(path), required)
 
 
-def _rows(text: str, path: str, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
+def table_rows(
+    text: str, path: str, required: tuple[str, ...]
+) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row's place, and its cells under their columns' lower-cased names."""
     lines = io.StringIO(text, newline="").readlines()
     skipped, delimiter = _find_header(path, lines, required)

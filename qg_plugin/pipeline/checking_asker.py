@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
+from ..nets.storage import Stored
 from ..pretrained.names import NameFinder
 from ..pretrained.reader import Reader, Reading
+from ..pretrained.settings import BEAM
 from ..pretrained.writer import Proposal, Writer
+from ..search.devices import choose_device
+from ..search.settings import SearchSettings
 from ..text.answers import overlap_f1
 from ..text.prompts import MAX_SENTENCE, asked_span, seen_span
 from ..text.reading import Passage, report_cut_text
 from ..text.sentences import Span
-from .askers import Item, Request
+from .askers import Draws, Item, Request
 from .choices.chooser import Chooser
 from .flaws import flaw
 
@@ -48,13 +52,20 @@ def _apart(proposals: Iterable[Proposal]) -> list[Proposal]:
 
 
 class CheckingAsker:
-    at_once, breadth = 32, 1
-    takes_answers = finds_answers = True
+    at_once: ClassVar = 32
+    finds_answers: ClassVar = True
+    breadth, takes_answers = 1, True
     why_few = "no more passed the reader's check"
 
     def __init__(self, writer: Writer, reader: Reader, finder: NameFinder) -> None:
         self.writer, self.reader, self.finder = writer, reader, finder
         self.choices = Chooser(writer, reader, finder).choices
+
+    @classmethod
+    def load(cls, stored: Stored, beam: int | None, device: str, int8: bool) -> "CheckingAsker":
+        place, settings = choose_device(device), SearchSettings(BEAM if beam is None else beam)
+        writer = Writer(stored, settings.beam, place, int8)
+        return cls(writer, Reader(place, int8), NameFinder(place, int8))
 
     def one_each(self, requests: Sequence[Request]) -> list[Item]:
         """Where no answer is given, the answer is the reader's, if it finds one."""
@@ -82,6 +93,17 @@ class CheckingAsker:
             if (item.score or 0) >= MIN_SCORE:
                 kept[row].append(item)
         return [sorted(items, key=lambda item: item.answer or ()) for items in kept]
+
+    def sampled(self, draws: Sequence[Draws]) -> list[list[Item]]:
+        _report_cuts(dict.fromkeys(request for one in draws for request in one.requests))
+        asked = [([request.passage for request in one.requests], one.seed) for one in draws]
+        return [
+            [
+                Item(draft.text, draft.log_prob, self._context(passage, None))
+                for passage, draft in zip(passages, drafts, strict=True)
+            ]
+            for (passages, _), drafts in zip(asked, self.writer.samples(asked), strict=True)
+        ]
 
     def candidates(self, requests: Sequence[Request]) -> Iterator[Candidate]:
         """Before the reader has seen them."""

@@ -1,9 +1,8 @@
 """`QuestionGenerator`: the one path from text to questions, for every interface."""
 
 import logging
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from itertools import count, groupby, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import cast
 
@@ -11,36 +10,31 @@ from ..errors import QGError
 from ..formats.documents import from_text
 from ..formats.documents.blocks import Document
 from ..formats.documents.pages import Pages
-from ..formats.inputs import Input, Inputs, Reading
-from ..formats.records import Question, Record
+from ..formats.inputs import Inputs, as_paths
+from ..formats.reading import Input, Reading
+from ..formats.records import NO_ID, Question, Record, Unread
 from ..nets.storage import Stored, read_model
-from ..search.devices import choose_device
-from ..search.settings import SearchSettings
 from ..text.language import is_english
 from ..text.reading import Passage
 from .askers import Asker, Item, Request
-from .job import Job, Pick, Wish
+from .chunks import Chunk, Outcome, chunks, numbered
+from .job import Job, Wish
 from .kinds import check_kind, shaped
+from .passages import Statement
+from .sampling import sampled
 
 logger = logging.getLogger(__name__)
 
 
-def _load_asker(stored: Stored, beam: int | None, device: str, int8: bool) -> Asker:
+def asker_type(stored: Stored) -> type[Asker]:
     """Each kind of model has libraries that the other need not wait for."""
-    if not stored.is_adapter:
-        from ..search.decoding import Searcher
-        from .copying_asker import CopyingAsker
+    if stored.is_adapter:
+        from .checking_asker import CheckingAsker
 
-        return CopyingAsker(Searcher.load(stored, beam, device, int8))
-    from ..pretrained.names import NameFinder
-    from ..pretrained.reader import Reader
-    from ..pretrained.settings import BEAM
-    from ..pretrained.writer import Writer
-    from .checking_asker import CheckingAsker
+        return CheckingAsker
+    from .copying_asker import CopyingAsker
 
-    place, settings = choose_device(device), SearchSettings(BEAM if beam is None else beam)
-    writer = Writer(stored, settings.beam, place, int8)
-    return CheckingAsker(writer, Reader(place, int8), NameFinder(place, int8))
+    return CopyingAsker
 
 
 class QuestionGenerator:
@@ -52,26 +46,32 @@ class QuestionGenerator:
     @classmethod
     def load(
         cls,
-        model: str | Path = "t5",
+        model: str | Path | Stored = "t5",
         *,
         beam: int | None = None,
         device: str = "cpu",
         int8: bool = True,
     ) -> "QuestionGenerator":
         """`model` is "t5", "copy", a folder from `qg export`, or a fairseq checkpoint."""
-        return cls(_load_asker(read_model(model), beam, device, int8))
+        stored = model if isinstance(model, Stored) else read_model(model)
+        return cls(asker_type(stored).load(stored, beam, device, int8))
 
     def ask(
-        self, text: str, n: int | None = None, *, kind: str = "short", seed: int = 0
+        self,
+        text: str,
+        n: int | None = None,
+        *,
+        kind: str = "short",
+        seed: int = 0,
+        samples: int | None = None,
     ) -> list[Question]:
         """Questions about a document, in its order: all that are worth asking, or `n`."""
         if not isinstance(text, str):
             raise TypeError(
                 f"ask() takes one string, not {type(text).__name__}; see ask_each() and ask_files()"
             )
-        return list(
-            self.ask_all([from_text(Record.from_text("the text", text))], Wish(n, kind, seed))
-        )
+        document = from_text(Record.from_text("the text", text))
+        return list(self.ask_all([document], Wish(n, kind, seed, samples)))
 
     def ask_files(
         self,
@@ -80,13 +80,13 @@ class QuestionGenerator:
         *,
         kind: str = "short",
         seed: int = 0,
+        samples: int | None = None,
         pages: str | None = None,
     ) -> list[Question]:
-        """As `qg ask` does. A bad file in a folder is logged as an error, and passed over."""
-        listed = [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
-        wish = Wish(n, kind, seed)
+        """As `qg ask` does. A bad record, or a bad file in a folder, is logged and passed over."""
+        wish = Wish(n, kind, seed, samples)
         reading = Reading(records_are_documents=wish.is_selective, pages=Pages.parse(pages))
-        return list(self.ask_all(Inputs(listed, reading) if listed else [], wish))
+        return list(self.ask_all(Inputs(as_paths(paths), reading), wish))
 
     def ask_each(
         self, contexts: Iterable[str], answers: Iterable[str] | None = None
@@ -102,61 +102,53 @@ class QuestionGenerator:
         records = (Record.from_fields(f"context {n}", row, ()) for n, row in enumerate(fields, 1))
         return list(self.ask_all(records, Wish()))
 
-    def ask_all(self, inputs: Iterable[Input], wish: Wish) -> Iterator[Question]:
-        """Lazily and in order. Neighbouring inputs share batches."""
+    def ask_all(self, inputs: Iterable[Input | Unread], wish: Wish) -> Iterator[Question]:
+        """Lazily and in order."""
         check_kind(self.asker, wish.kind)
-        numbers = count(1)
-        for are_records, run in groupby(inputs, lambda one: isinstance(one, Record)):
-            if are_records:
-                yield from self._ask_records(cast(Iterator[Record], run), numbers)
+        cut = chunks(inputs, wish, self.asker.at_once)
+        return numbered(chain.from_iterable(self.ask_chunk(chunk, wish) for chunk in cut))
+
+    def ask_chunk(self, chunk: Chunk, wish: Wish) -> list[Outcome]:
+        """In order, and without running numbers. Neighbouring inputs share batches."""
+        outcomes: list[Outcome] = []
+        for kind, run in groupby(chunk, type):
+            if kind is Record:
+                outcomes += self._ask_records(cast(list[Record], list(run)))
+            elif kind is Document:
+                outcomes += self._ask_documents(cast(list[Document], list(run)), wish)
             else:
-                yield from self._ask_documents(cast(Iterator[Document], run), wish, numbers)
+                outcomes += cast(Iterator[Unread], run)
+        return outcomes
 
-    def _ask_records(self, records: Iterator[Record], numbers: Iterator[int]) -> Iterator[Question]:
+    def _ask_records(self, records: Sequence[Record]) -> Iterator[Question]:
         """One question per record, for its answer or about the sentence that holds that."""
-        answers, was_foreign = 0, False
-        while chunk := list(islice(records, self.asker.at_once)):
-            for record in chunk:
-                answers += record.answer_span is not None
-                if mismatch := record.mismatch():
-                    logger.warning("%s: %s", record.place, mismatch)
-            if not was_foreign and not is_english(" ".join(r.context[:200] for r in chunk[:50])):
-                logger.warning("%s: not English, so the questions will be poor", chunk[0].place)
-                was_foreign = True
-            asked = [
-                Request(r.place, Passage(r.context, *r.sentence_span()), r.answer_span)
-                for r in chunk
-            ]
-            for record, item in zip(chunk, self.asker.one_each(asked), strict=True):
-                whole = item._replace(context=(0, len(record.context)))
-                yield _question(record.id, next(numbers), record.source, record.context, whole)
-            self.on_progress(len(chunk))
-        if answers and not self.asker.takes_answers:
+        for record in records:
+            if mismatch := record.mismatch():
+                logger.warning("%s: %s", record.place, mismatch)
+        if not is_english(" ".join(record.context[:200] for record in records[:50])):
+            logger.warning("%s: not English, so the questions will be poor", records[0].place)
+        if not self.asker.takes_answers and any(record.answer_span for record in records):
             logger.warning("this model cannot ask for a given answer; it asked about its sentence")
+        asked = [
+            Request(r.place, Passage(r.context, *r.sentence_span()), r.answer_span) for r in records
+        ]
+        for record, item in zip(records, self.asker.one_each(asked), strict=True):
+            whole = item._replace(context=(0, len(record.context)))
+            yield _question(record.id, record.source, record.context, whole)
+        self.on_progress(len(records))
 
-    def _ask_documents(
-        self, documents: Iterator[Document], wish: Wish, numbers: Iterator[int]
-    ) -> Iterator[Question]:
-        jobs, at_once = deque[Job](), self.asker.at_once
-        while True:
-            room = at_once - sum(len(job.wanted(at_once)) for job in jobs)
-            # Finished jobs wait for those before them, and must not pile up without end.
-            while room > 0 and len(jobs) < 8 * at_once and (document := next(documents, None)):
-                jobs.append(self.start(document, wish))
-                room -= len(jobs[-1].wanted(room))
-            if not jobs:
-                return
-            self.advance(jobs, at_once)
-            while jobs and jobs[0].is_done:
-                job = jobs.popleft()
-                for note in job.notes():
-                    logger.warning("%s: %s", job.document.place, note)
-                for pick in sorted(job.picks, key=lambda pick: pick.position):
-                    yield finished(job, pick, next(numbers))
-
-    def start(self, document: Document, wish: Wish) -> Job:
-        check_kind(self.asker, wish.kind)
-        return Job(document, wish, self.asker)
+    def _ask_documents(self, documents: Sequence[Document], wish: Wish) -> Iterator[Question]:
+        if wish.samples:
+            yield from (finished(*found) for found in sampled(self.asker, documents, wish))
+            return
+        jobs = waiting = [Job(document, wish, self.asker) for document in documents]
+        while waiting := [job for job in waiting if not job.is_done]:
+            self.advance(waiting, self.asker.at_once)
+        for job in jobs:
+            for note in job.notes():
+                logger.warning("%s: %s", job.document.place, note)
+            for pick in sorted(job.picks, key=lambda pick: pick.position):
+                yield finished(job.document, job.statements[pick.statement], pick.item)
 
     def advance(self, jobs: Iterable[Job], most_each: int) -> None:
         """Runs one batch, which the first jobs fill first."""
@@ -171,21 +163,19 @@ class QuestionGenerator:
         self.on_progress(len(batch))
 
 
-def finished(job: Job, pick: Pick, number: int) -> Question:
-    """`number` is its id, unless its document has one."""
-    document, statement, item = job.document, job.statements[pick.statement], pick.item
+def finished(document: Document, statement: Statement, item: Item) -> Question:
     paragraph, first, _ = statement.passage
     start, end = (0, len(paragraph)) if document.is_chunk else item.context
     item = item._replace(context=(max(start, len(statement.lead)), end))
     source = document.source and statement.source(document.source, (item.answer or (first,))[0])
-    return _question(document.id, number, source, paragraph, item)
+    return _question(document.id, source, paragraph, item)
 
 
 def _question(
-    given_id: str | int | None, number: int, source: str | None, paragraph: str, item: Item
+    given_id: str | int | None, source: str | None, paragraph: str, item: Item
 ) -> Question:
     return Question(
-        id=number if given_id is None else given_id,
+        id=NO_ID if given_id is None else given_id,
         source=source,
         question=item.question,
         answer=item.answer and paragraph[slice(*item.answer)],

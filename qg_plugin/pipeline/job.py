@@ -15,7 +15,7 @@ from ..formats.documents.blocks import Document
 from ..text.prompts import question_kind
 from .askers import Asker, Item
 from .flaws import Distinct
-from .passages import Statement, is_in_english, statements
+from .passages import Statement, statements, why_no_statements
 from .salience import salience
 
 _ALSO_NEEDED = {
@@ -24,6 +24,7 @@ _ALSO_NEEDED = {
     "cloze": " and made a fair blank",
 }
 KINDS = tuple(_ALSO_NEEDED)
+MAX_SAMPLES = 200
 # Rounds in which a part of the document may try for a question of its own.
 _ROUNDS = 3
 # Sentences to try before giving up: so many for each question, and so many more.
@@ -36,17 +37,22 @@ class Wish:
     n: int | None = None
     kind: str = "short"
     seed: int = 0
+    samples: int | None = None
 
     def __post_init__(self) -> None:
         if self.n is not None and self.n < 1:
             raise QGError(f"the number of questions must be at least 1, not {self.n}")
+        if self.samples is not None and not 1 <= self.samples <= MAX_SAMPLES:
+            raise QGError(f"the samples must be from 1 to {MAX_SAMPLES}, not {self.samples}")
+        if self.samples and (self.n or self.kind != "short"):
+            raise QGError("samples are unchecked questions, so leave out -n and --kind")
         if self.kind not in KINDS:
             raise QGError(f"no kind {self.kind!r}; there are {', '.join(KINDS)}")
 
     @property
     def is_selective(self) -> bool:
         """Whether a record must be taken as a document, as one question for each will not do."""
-        return bool(self.n) or self.kind != "short"
+        return bool(self.n or self.samples) or self.kind != "short"
 
 
 class Pick(NamedTuple):
@@ -145,10 +151,8 @@ class Job:
         return [*self.document.notes, *filter(None, [self._shortfall()])]
 
     def _shortfall(self) -> str | None:
-        if not self.statements and not is_in_english(self.document):
-            return "nothing to ask, as it is not in English"
         if not self.statements:
-            return "nothing to ask, as no sentence states a fact"
+            return why_no_statements(self.document)
         n, count, among = self.wish.n, len(self.picks), _ALSO_NEEDED[self.wish.kind]
         if self._tried < len(self.statements):
             among += f" in the {self._tried} sentences that were tried"

@@ -14,7 +14,7 @@ _TRIED_AS_CHOICES = 2
 _LEAST_FOR_CHOICES = 0.93
 
 
-def check_kind(asker: Asker, kind: str) -> None:
+def check_kind(asker: Asker | type[Asker], kind: str) -> None:
     if kind != "short" and not asker.finds_answers:
         raise QGError(f"{kind} items need answers, which this model does not find; use t5")
 

@@ -147,3 +147,8 @@ def statements(document: Document) -> list[Statement]:
                     key = sentence, "" if ends_sentence(sentence) else lead
                     found.setdefault(key, Statement(passage, block, heading))
     return list(found.values())
+
+
+def why_no_statements(document: Document) -> str:
+    reason = "no sentence states a fact" if is_in_english(document) else "it is not in English"
+    return f"nothing to ask, as {reason}"

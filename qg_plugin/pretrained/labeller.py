@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from ctranslate2 import Device, Encoder
 
+from ..search.settings import LANES
 from .converted import Parts, converted, device_errors
 from .hub import Pretrained
 
@@ -42,7 +43,7 @@ class Labeller:
         """[labels, pieces] for each, with any padding at the end."""
         order = sorted(range(len(encodings)), key=lambda index: -len(encodings[index]))
         workers = self._encoder.num_encoders
-        size = max(1, min(_BATCH_SIZE, ceil(len(encodings) / workers)))
+        size = max(1, min(_BATCH_SIZE, ceil(len(encodings) / LANES)))
         batches = [
             [encodings[i].ids for i in order[s : s + size]] for s in range(0, len(order), size)
         ]

@@ -1,14 +1,19 @@
 """The adapted model at work: it proposes answers, and writes questions."""
 
+from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from math import ceil
 from typing import Any, NamedTuple
 
+import numpy as np
 import safetensors.torch
 import torch
 from ctranslate2 import Translator
 
 from ..nets.storage import Stored
+from ..search.settings import LANES
 from ..text import prompts
 from ..text.reading import Passage
 from ..text.sentences import Span
@@ -19,7 +24,7 @@ from .settings import LENGTH_PENALTY, PATIENCE
 from .spelling import MAX_OUTPUT_PIECES, Speller
 
 _BATCH_SIZE = 8
-_PROPOSALS = 4
+_PROPOSALS, _OPENINGS = 4, 5
 _GUESS_PIECES = 14
 
 
@@ -35,6 +40,17 @@ class Draft(NamedTuple):
     """For each piece, on average."""
 
 
+def _batch_size(count: int) -> int:
+    """Batches are of one size, and as many for each lane."""
+    return max(1, ceil(count / (LANES * ceil(max(1, count) / (LANES * _BATCH_SIZE)))))
+
+
+def _drawn(random: np.random.Generator, drafts: Sequence[Draft]) -> list[str]:
+    """In the order in which they would be drawn, each by its probability, and not put back."""
+    keys = np.array([draft.log_prob for draft in drafts]) + random.gumbel(size=len(drafts))
+    return [drafts[index].text for index in np.argsort(-keys)]
+
+
 class Writer:
     def __init__(self, stored: Stored, beam: int, device: torch.device, int8: bool) -> None:
         base = AdapterSpec.described(stored.description).pretrained
@@ -48,23 +64,21 @@ class Writer:
         self.beam, self.speller = beam, Speller(*model.tokenizer())
         self._translator = model.open(Translator, device)
 
-    def _batch_size(self, count: int) -> int:
-        """Batches are of one size, and as many for each core."""
-        cores = self._translator.num_translators
-        return ceil(count / (cores * ceil(max(1, count) / (cores * _BATCH_SIZE))))
-
     def _search(
         self, texts: Sequence[str], openings: Sequence[str] | None, **options: Any
     ) -> list[list[Draft]]:
         # An opening's last piece is the one that would end the text.
         prefixes = [self.speller.pieces(text)[:-1] or None for text in openings or ()]
+        defaults = {
+            "max_batch_size": _batch_size(len(texts)),
+            "max_decoding_length": MAX_OUTPUT_PIECES,
+        }
         with device_errors():
             results = self._translator.translate_batch(
                 list(map(self.speller.pieces, texts)),
                 prefixes if any(prefixes) else None,
-                max_batch_size=self._batch_size(len(texts)),
                 return_scores=True,
-                **{"max_decoding_length": MAX_OUTPUT_PIECES, **options},
+                **defaults | options,
             )
         return [
             [
@@ -81,6 +95,37 @@ class Writer:
         texts = [prompts.question_prompt(*pair) for pair in asked]
         found = self._search(
             texts, openings, beam_size=self.beam, length_penalty=LENGTH_PENALTY, patience=PATIENCE
+        )
+        return [best for best, *_ in found]
+
+    def samples(self, records: Sequence[tuple[Sequence[Passage], int]]) -> list[list[Draft]]:
+        """One for each of a record's passages, by its seed. No batch is shared between records."""
+        with ThreadPoolExecutor(self._translator.num_translators) as pool:
+            return list(pool.map(lambda record: self._sample(*record), records))
+
+    def _sample(self, passages: Sequence[Passage], seed: int) -> list[Draft]:
+        """CTranslate2's sampler has one seed for all. So we draw the first word, which decides what
+        is asked for, and the likeliest words follow."""
+        random, distinct = np.random.default_rng(seed), list(dict.fromkeys(passages))
+        count = max([_OPENINGS, *Counter(passages).values()])
+        # The sentence alone is enough for this, and a third as long.
+        alone = [Passage(one.sentence, 0, len(one.sentence)) for one in distinct]
+        firsts = self._search(
+            [prompts.question_prompt(one, None) for one in alone],
+            None,
+            beam_size=count,
+            num_hypotheses=count,
+            max_decoding_length=1,
+            max_batch_size=_BATCH_SIZE,
+        )
+        openings = {
+            one: cycle(_drawn(random, listed)) for one, listed in zip(distinct, firsts, strict=True)
+        }
+        found = self._search(
+            [prompts.question_prompt(one, None) for one in passages],
+            [next(openings[one]) for one in passages],
+            beam_size=1,
+            max_batch_size=_BATCH_SIZE,
         )
         return [best for best, *_ in found]
 
@@ -113,7 +158,7 @@ class Writer:
             results = self._translator.score_batch(
                 [pieces(prompt) for prompt, _ in distinct],
                 [pieces(reply)[:-1] for _, reply in distinct],
-                max_batch_size=self._batch_size(len(distinct)),
+                max_batch_size=_batch_size(len(distinct)),
             )
         found = {pair: sum(one.log_probs) for pair, one in zip(distinct, results, strict=True)}
         return [found[pair] for pair in pairs]

@@ -72,7 +72,7 @@ def beam_search(
         prefixes = np.concatenate([prefixes[inherited], words[..., None]], axis=2)
         running = np.concatenate([running[inherited], scores[..., None]], axis=2)
         if len(going) < len(active):
-            order, take = _compact(going)
+            order, take = compact(going)
             active = [active[row] for row in order]
             prefixes, running, scores = take(prefixes), take(running), take(scores)
             stepper.select(take)
@@ -87,7 +87,7 @@ def _ending(endings: Scores, rivals: Scores, beam: int) -> Iterable[tuple[int, i
     return (pair for pair in pairs if endings[pair] > -np.inf)
 
 
-def _compact(going: list[int]) -> tuple[list[int], Take]:
+def compact(going: list[int]) -> tuple[list[int], Take]:
     """Moves the last sources into the finished ones' rows, so that the rest are not copied."""
     size, kept = len(going), set(going)
     holes = [row for row in range(size) if row not in kept]

@@ -1,9 +1,9 @@
-"""Runs a network through beam search: tokenised sources in, finished questions out."""
+"""Runs a network through search: tokenised sources in, finished questions out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 
@@ -16,7 +16,10 @@ from .batching import batches, in_workers, worker_count
 from .beam import Hypothesis, beam_search
 from .devices import choose_device
 from .engine import Engine, Inputs
-from .settings import SearchSettings
+from .sampling import sample
+from .settings import LANES, SearchSettings
+
+Result = TypeVar("Result")
 
 _NO_QUESTION = Hypothesis(-torch.inf, [], [0.0])
 
@@ -49,33 +52,53 @@ class Searcher:
             network, SearchSettings(network.default_beam if beam is None else beam, int8=int8)
         )
 
-    def search(
-        self, sources: Sequence[Source], batch_size: int | None = None
-    ) -> list[list[Hypothesis]]:
-        """Each source's hypotheses, best first. One with no words gets empty ones."""
+    def _in_batches(
+        self,
+        sources: Sequence[Source],
+        work: Callable[[Inputs, list[int]], list[Result]],
+        batch_size: int | None = None,
+    ) -> dict[int, Result]:
+        """By index, for the sources that have words. `work` takes a batch and its indices."""
         network, workers = self.network, self.workers
-        distinct = list(dict.fromkeys(sources))
-        found: dict[Source, list[Hypothesis]] = {}
-        waiting = [
-            [distinct[index] for index in batch]
-            for batch in batches(distinct, network, self.settings.beam, workers, batch_size)
-        ]
+        lanes = workers if self.engine.int8 or not self.engine.on_cpu else LANES
+        waiting = list(batches(sources, network, self.settings.beam, lanes, batch_size))
+        found: dict[int, Result] = {}
         # A contextual encoder runs on this thread, and its vectors are too large to keep many.
         at_once = workers if network.contextual else len(waiting)
         while waiting:
             chosen, waiting = waiting[:at_once], waiting[at_once:]
-            results = in_workers(self._search_batch, list(map(network.inputs, chosen)), workers)
+            jobs = [(network.inputs([sources[i] for i in rows]), rows) for rows in chosen]
+            results = in_workers(torch.inference_mode()(lambda job: work(*job)), jobs, workers)
             found.update(zip(chain(*chosen), chain(*results), strict=True))
-        return [found.get(source) or [_NO_QUESTION] * self.settings.beam for source in sources]
+        return found
 
-    @torch.inference_mode()
-    def _search_batch(self, inputs: Inputs) -> list[list[Hypothesis]]:
-        return beam_search(self.engine.start(inputs), len(inputs[0]), self.settings)
+    def search(
+        self, sources: Sequence[Source], batch_size: int | None = None
+    ) -> list[list[Hypothesis]]:
+        """Each source's hypotheses, best first. One with no words gets empty ones."""
+
+        def work(inputs: Inputs, rows: list[int]) -> list[list[Hypothesis]]:
+            return beam_search(self.engine.start(inputs), len(rows), self.settings)
+
+        places = {source: place for place, source in enumerate(dict.fromkeys(sources))}
+        found = self._in_batches(list(places), work, batch_size)
+        return [found.get(places[one]) or [_NO_QUESTION] * self.settings.beam for one in sources]
 
     def write_questions(self, sources: Sequence[Source]) -> list[Draft]:
         """The best question for each source, in order."""
-        vocabulary = self.network.vocabulary
-        return [
-            Draft(join_line(restore(vocabulary, source, best.ids)), best.score, best.ids)
-            for source, (best, *_) in zip(sources, self.search(sources), strict=True)
-        ]
+        return list(map(self._draft, sources, (best for best, *_ in self.search(sources))))
+
+    def sample_questions(
+        self, sources: Sequence[Source], seeds: Sequence[Sequence[int]]
+    ) -> list[Draft]:
+        """A drawn question for each source, by its seed."""
+
+        def work(inputs: Inputs, rows: list[int]) -> list[Hypothesis]:
+            return sample(self.engine.start(inputs), [seeds[row] for row in rows], self.settings)
+
+        found = self._in_batches(sources, work)
+        return [self._draft(one, found.get(row, _NO_QUESTION)) for row, one in enumerate(sources)]
+
+    def _draft(self, source: Source, found: Hypothesis) -> Draft:
+        tokens = restore(self.network.vocabulary, source, found.ids)
+        return Draft(join_line(tokens), found.score, found.ids)

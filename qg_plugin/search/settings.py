@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from ..errors import QGError
 
 MAX_BEAM = 100
+LANES = 4
+"""Where results depend on the batch, work is cut as if for so many cores, whatever there are."""
 
 
 @dataclass(frozen=True)

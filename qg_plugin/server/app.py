@@ -18,9 +18,9 @@ from starlette.requests import ClientDisconnect
 from .. import __version__
 from ..errors import QGError
 from ..formats.documents.pages import Pages
-from ..formats.inputs import READABLE, Reading
 from ..formats.jsonl import json_line
 from ..formats.outputs import ENDINGS, choose_format, write_questions
+from ..formats.reading import READABLE, Reading
 from ..formats.records import Question
 from ..pipeline.generator import QuestionGenerator
 from ..pipeline.job import KINDS, Wish

@@ -4,12 +4,11 @@ import asyncio
 import logging
 from collections import Counter, deque
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
 from ..formats.documents.blocks import Document
-from ..formats.inputs import Input
+from ..formats.reading import Input
 from ..formats.records import Question, Record
 from ..pipeline.generator import QuestionGenerator, finished
 from ..pipeline.job import Job, Wish
@@ -37,7 +36,7 @@ class Client:
     def _start_jobs(self, share: int) -> None:
         room = share - sum(len(job.wanted(share)) for job in self.jobs.values())
         while room > 0 and self._waiting and isinstance(document := self._waiting[0][1], Document):
-            job = self._generator.start(document, self._wish)
+            job = Job(document, self._wish, self._generator.asker)
             self.jobs[self._waiting.popleft()[0]] = job
             room -= max(1, len(job.wanted(share)))
 
@@ -46,14 +45,15 @@ class Client:
         self._start_jobs(share)
         if self._waiting and isinstance(self._waiting[0][1], Record):
             taken = [self._waiting.popleft() for _ in range(min(share, len(self._waiting)))]
-            records = [one if one.id is not None else replace(one, id=n + 1) for n, one in taken]
-            questions = self._generator.ask_all(records, self._wish)
-            yield from (_asked(one, n, 0, 0) for (n, _), one in zip(taken, questions, strict=True))
+            questions = self._generator.ask_chunk([one for _, one in taken], self._wish)
+            for (n, _), one in zip(taken, cast(list[Question], questions), strict=True):
+                yield _asked(one.numbered(n + 1), n, 0, 0)
 
     def end_batch(self) -> Iterator[Event]:
         for number, job in list(self.jobs.items()):
             for pick in job.picks[self._sent[number] :]:
-                yield _asked(finished(job, pick, next(self._numbers)), number, *pick.position)
+                one = finished(job.document, job.statements[pick.statement], pick.item)
+                yield _asked(one.numbered(next(self._numbers)), number, *pick.position)
             self._sent[number] = len(job.picks)
             if job.is_done:
                 del self.jobs[number]

@@ -17,7 +17,8 @@ from qg_plugin import Question, QuestionGenerator
 from qg_plugin.cli.reporting import run_reported
 from qg_plugin.formats.documents.pages import Pages
 from qg_plugin.formats.files import read_text
-from qg_plugin.formats.inputs import Inputs, Reading
+from qg_plugin.formats.inputs import Inputs
+from qg_plugin.formats.reading import Reading
 from qg_plugin.pipeline.job import Wish
 
 CLIENTS, EACH = 16, 3

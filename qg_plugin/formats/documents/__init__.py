@@ -48,8 +48,8 @@ def _read_archive(data: bytes, suffix: str, pages: Pages, most_unpacked: int) ->
     return archives.read_docx(archive) if suffix == ".docx" else archives.read_epub(archive)
 
 
-def check_pages(name: str, pages: Pages) -> None:
-    if pages.ranges and suffix_of(name) not in _PAGED:
+def check_pages(name: str, suffix: str, pages: Pages) -> None:
+    if pages.ranges and suffix not in _PAGED:
         raise QGError(f"{name}: only {' and '.join(_PAGED)} files have pages to choose from")
 
 
@@ -60,7 +60,7 @@ def read_document(
     suffix = ".pdf" if data.startswith(b"%PDF-") else suffix_of(name)
     if suffix in SAVE_AS:
         raise QGError(f"{name}: {suffix} files cannot be read; save it as {SAVE_AS[suffix]}")
-    check_pages(name + suffix * (suffix != suffix_of(name)), pages)
+    check_pages(name, suffix, pages)
     text = None if suffix in (*_ARCHIVES, ".pdf") else decode(data, name)
     notes: list[str] = []
     try:
@@ -88,6 +88,7 @@ def from_text(record: Record) -> Document:
 
 def from_chunk(record: Record) -> Document:
     """A record that the user has cut to size stays whole, if a model can take it."""
-    if len(record.context) > MAX_CHUNK:
-        return from_text(record)
-    return Document(record.place, [Block(record.context)], record.source, record.id, is_chunk=True)
+    is_chunk = len(record.context) <= MAX_CHUNK
+    blocks = [Block(record.context)] if is_chunk else from_text(record).blocks
+    title = [Block(record.title, is_heading=True)] * bool(record.title.strip())
+    return Document(record.place, title + blocks, record.source, record.id, is_chunk)

@@ -44,7 +44,7 @@ class Document:
     source: str | None = None
     id: str | int | None = None
     is_chunk: bool = False
-    """Whether its one block is a record as the user cut it, which stays whole."""
+    """Whether its one passage is a record as the user cut it, which stays whole."""
     notes: tuple[str, ...] = ()
     """What could not be read."""
 

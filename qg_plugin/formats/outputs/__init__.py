@@ -35,13 +35,13 @@ _BY_ENDING = {ending: name for name, ending in ENDINGS.items() if ending != ".tx
 _NOT_WRITTEN = ".doc .docx .epub .gz .odt .parquet .pdf .pptx .tsv .xls .xlsx .xml .zip".split()
 
 
-def choose_format(path: Path | None, name: str | None, default: str = "text") -> str:
+def choose_format(path: Path | None, name: str | None) -> str:
     """Checks all that can be checked before there is anything to write."""
     ending = path.suffix.lower() if path else ""
     if name is None and ending in _NOT_WRITTEN:
         endings = ", ".join(dict.fromkeys(ENDINGS.values()))
         raise QGError(f"{path}: {ending} files cannot be written; use one of {endings}")
-    name = name or _BY_ENDING.get(ending, default)
+    name = name or _BY_ENDING.get(ending, "text")
     if name not in ENDINGS:
         raise QGError(f"no format {name!r}; there are {', '.join(ENDINGS)}")
     if name not in _STREAMED and path in (None, STDIN):

@@ -2,9 +2,9 @@
 
 import csv
 import json
-from collections import Counter
+import sqlite3
 from collections.abc import Iterable, Sized
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from hashlib import blake2b
 from itertools import chain, islice
 from pathlib import Path
@@ -46,31 +46,53 @@ def write_csv(questions: Iterable[Question], output: TextIO, _title: str) -> Non
 
 
 class _Names:
-    """Makes ids unique, as all of a record's questions have its id."""
+    """Makes ids unique, as all of a record's questions have its id.
+
+    They are in a temporary database, as a corpus may have more of them than memory holds.
+    """
 
     def __init__(self) -> None:
-        self._uses: Counter[str] = Counter()
+        self._database = sqlite3.connect("")
+        self.close = self._database.close
+        self._database.execute("CREATE TABLE kept (key PRIMARY KEY, value) WITHOUT ROWID")
+
+    def _get(self, key: str | bytes) -> Any:
+        row = self._database.execute("SELECT value FROM kept WHERE key = ?", (key,)).fetchone()
+        return row and row[0]
+
+    def _set(self, key: str | bytes, value: str | int) -> None:
+        self._database.execute("REPLACE INTO kept VALUES (?, ?)", (key, value))
 
     def new(self, wanted: object) -> str:
-        name = base = str(wanted)
-        while self._uses[name]:
-            self._uses[base] += 1
-            name = f"{base}-{self._uses[base]}"
-        self._uses[name] += 1
+        name = base = str(wanted).encode(errors="replace").decode()
+        uses = self._get(base) or 1
+        while self._get(name):
+            uses += 1
+            name = f"{base}-{uses}"
+        self._set(base, uses)
+        self._set(name, uses if name == base else 1)
         return name
+
+    def of_text(self, text: str, wanted: object) -> tuple[str, bool]:
+        """The name that it was first given, and whether that was now."""
+        key = blake2b(text.encode(errors="replace"), digest_size=16).digest()
+        if name := self._get(key):
+            return name, False
+        self._set(key, name := self.new(wanted))
+        return name, True
 
 
 def write_squad(questions: Iterable[Question], output: TextIO, title: str) -> None:
     """Version 1.1, with an article for each source."""
     articles: dict[str, dict[str, list[Any]]] = {}
-    names = _Names()
-    for one in filter(lambda one: one.question, questions):
-        if one.answer and one.answer_start is None:
-            raise QGError(f"SQuAD needs each answer in its passage, and {one.answer!r} is not")
-        answer = {"text": one.answer, "answer_start": one.answer_start}
-        answers = [answer] if one.answer else []
-        entry = {"id": names.new(one.id), "question": one.question, "answers": answers}
-        articles.setdefault(one.source or title, {}).setdefault(one.context, []).append(entry)
+    with closing(_Names()) as names:
+        for one in filter(lambda one: one.question, questions):
+            if one.answer and one.answer_start is None:
+                raise QGError(f"SQuAD needs each answer in its passage, and {one.answer!r} is not")
+            answer = {"text": one.answer, "answer_start": one.answer_start}
+            answers = [answer] if one.answer else []
+            entry = {"id": names.new(one.id), "question": one.question, "answers": answers}
+            articles.setdefault(one.source or title, {}).setdefault(one.context, []).append(entry)
     data = [
         {
             "title": name,
@@ -102,17 +124,16 @@ def write_beir(questions: Iterable[Question], folder: Path) -> None:
             )
             for name in BEIR_FILES
         )
-        qrels, names = csv.writer(judgements, delimiter="\t", lineterminator="\n"), _Names()
+        qrels = csv.writer(judgements, delimiter="\t", lineterminator="\n")
         qrels.writerow(["query-id", "corpus-id", "score"])
-        passages: dict[bytes, str] = {}
+        names = stack.enter_context(closing(_Names()))
         for number, one in enumerate(filter(lambda one: one.question, questions), 1):
-            key = blake2b(one.context.encode(errors="replace"), digest_size=16).digest()
-            if key not in passages:
-                passages[key] = names.new(one.id)
-                passage = {"_id": passages[key], "title": "", "text": one.context}
+            name, is_new = names.of_text(one.context, one.id)
+            if is_new:
+                passage = {"_id": name, "title": "", "text": one.context}
                 corpus.write(json_line(passage | {"metadata": {"source": one.source}}))
             metadata = {"answer": one.answer, "score": one.score}
             queries.write(
                 json_line({"_id": f"q{number}", "text": one.question, "metadata": metadata})
             )
-            qrels.writerow([f"q{number}", passages[key], 1])
+            qrels.writerow([f"q{number}", name, 1])

@@ -66,7 +66,7 @@ class Elmo(nn.Module):
         import h5py
 
         options_path, path = _only(folder, "*options.json"), _only(folder, "*weights.hdf5")
-        options = parse_json(read_text(options_path), options_path)
+        options = parse_json(read_text(options_path), str(options_path))
         try:
             self.lstm, self.cnn = options["lstm"], options["char_cnn"]
             shapes = _shapes(self.lstm, self.cnn)

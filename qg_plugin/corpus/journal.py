@@ -1,0 +1,118 @@
+"""The finished chunks of an unfinished run, in a folder beside its output."""
+
+import json
+import logging
+import shutil
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..errors import QGError
+from ..formats.files import put_in_place
+from ..formats.records import Question, Unread
+from ..pipeline.chunks import Outcome
+
+logger = logging.getLogger(__name__)
+
+# The number is the format's version.
+_ENDING = ".1.sqlite"
+
+
+def _packed(outcomes: list[Outcome]) -> bytes:
+    rows = [one if isinstance(one, Unread) else vars(one) for one in outcomes]
+    return zlib.compress(json.dumps(rows).encode(), 1)
+
+
+def _unpacked(data: bytes) -> list[Outcome]:
+    return [
+        Unread(*row)
+        if isinstance(row, list)
+        else Question(**row | {"choices": row["choices"] and tuple(row["choices"])})
+        for row in json.loads(zlib.decompress(data))
+    ]
+
+
+class Journal:
+    """A chunk is kept under the digest of its input, so that no other input can get its questions.
+
+    SQLite keeps it whole through a kill, a power cut or a full disk.
+    """
+
+    def __init__(self, database: sqlite3.Connection, draft: Path) -> None:
+        self._database, self.draft = database, draft
+        """Where to write the output. It takes the output's place once it is complete."""
+        database.execute("CREATE TABLE IF NOT EXISTS chunks (digest PRIMARY KEY, outcomes)")
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._database.execute("SELECT 1 FROM chunks LIMIT 1").fetchall()
+
+    def get(self, key: bytes) -> list[Outcome] | None:
+        query = "SELECT outcomes FROM chunks WHERE digest = ?"
+        rows = self._database.execute(query, (key,)).fetchall()
+        return _unpacked(rows[0][0]) if rows else None
+
+    def put(self, key: bytes, outcomes: list[Outcome]) -> None:
+        self._database.execute("REPLACE INTO chunks VALUES (?, ?)", (key, _packed(outcomes)))
+
+    def clear(self) -> None:
+        self._database.execute("DELETE FROM chunks")
+
+
+@contextmanager
+def _locked(folder: Path, output: Path) -> Iterator[None]:
+    """The system drops the lock of a process that dies."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)  # It has the text, which may be private.
+    lock = FileLock(folder / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise QGError(f"{output}: another run is writing it") from None
+    try:
+        yield
+    finally:
+        Path(lock.lock_file).unlink(missing_ok=True)
+        lock.release()
+        with suppress(OSError):  # It stays if it has a journal.
+            folder.rmdir()
+
+
+@contextmanager
+def journal_for(output: Path, fingerprint: str) -> Iterator[Journal]:
+    """Each model and each set of settings has a journal of its own, which outlasts the others."""
+    target = output.resolve()
+    folder = target.with_name(f"{target.name}.partial")
+    # Hidden, so that neither a person nor a run on this folder takes the draft for a result.
+    path, drafts = folder / f"{fingerprint}{_ENDING}", folder / ".draft"
+    with _locked(folder, output):
+        if any(other != path for other in folder.glob("*.sqlite")):
+            logger.warning(
+                "%s has an unfinished run with another input, model or settings. This run does "
+                "not use it; delete that folder afterwards if you do not need it",
+                folder,
+            )
+        shutil.rmtree(drafts, ignore_errors=True)
+        drafts.mkdir()
+        is_needed = True
+        try:
+            with closing(sqlite3.connect(path, isolation_level=None)) as database:
+                journal = Journal(database, drafts / target.name)
+                try:
+                    yield journal
+                    put_in_place(journal.draft, target)
+                    is_needed = False
+                finally:
+                    if is_needed := is_needed and not journal.is_empty:
+                        logger.warning("the work so far is in %s; the same command goes on", folder)
+        except sqlite3.OperationalError as error:
+            raise QGError(f"{path}: {error}; is the disk full?") from None
+        except (sqlite3.DatabaseError, zlib.error) as error:
+            raise QGError(f"{path}: damaged ({error}); delete it to start again") from None
+        finally:
+            shutil.rmtree(drafts, ignore_errors=True)
+            if not is_needed:
+                path.unlink()

@@ -1,0 +1,56 @@
+"""How far a run has come: a bar on a terminal, and a line now and then in a log."""
+
+import logging
+from time import monotonic
+
+from tqdm import tqdm
+
+logger = logging.getLogger(__name__)
+
+_FIRST_LINE_SECONDS, _LINE_SECONDS = 10, 60
+
+
+class Progress:
+    """It goes by the bytes that are read, as counting the records would take a pass of its own."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._read, self._questions, self._sentences = size, 0, 0, 0
+        self._bar = tqdm(bar_format="{desc}", delay=3, leave=False, disable=None, miniters=0)
+        self._next_line = monotonic() + _FIRST_LINE_SECONDS
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
+        """What an earlier run did says nothing about the time that is left."""
+        self._since = monotonic(), self._read
+        self._left = ""
+
+    def finish_chunk(self, bytes_read: int, questions: int) -> None:
+        self._read, self._questions = bytes_read, self._questions + questions
+        began, before = self._since
+        if self._size >= bytes_read > before:
+            seconds = (monotonic() - began) * (self._size - bytes_read) / (bytes_read - before)
+            self._left = f", {tqdm.format_interval(seconds)} left"
+        self._show()
+
+    def finish_sentences(self, count: int) -> None:
+        """All that shows within one long document."""
+        self._sentences += count
+        if not self._questions:
+            self._show()
+
+    def _show(self) -> None:
+        text = f"{self._sentences:,} sentences"
+        if self._questions:
+            share = f"{100 * self._read // self._size}%, " if self._size else ""
+            text = f"{share}{self._questions:,} questions{self._left}"
+        self._bar.set_description_str(text, refresh=False)
+        self._bar.update()
+        if self._bar.disable and monotonic() > self._next_line:
+            logger.info("%s", text)
+            self._next_line = monotonic() + _LINE_SECONDS
+
+    def clear(self) -> None:
+        self._bar.clear()
+
+    def close(self) -> None:
+        self._bar.close()

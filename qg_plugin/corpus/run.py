@@ -1,0 +1,138 @@
+"""`ask_corpus`: from files to an output, a chunk at a time."""
+
+import logging
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from ..errors import QGError, require
+from ..formats.documents.pages import Pages
+from ..formats.files import is_stream, refuse_overwrite
+from ..formats.inputs import Inputs, as_paths
+from ..formats.outputs import choose_format, write_questions, written_paths
+from ..formats.reading import Reading
+from ..formats.records import Question
+from ..nets.storage import read_model
+from ..pipeline.chunks import Outcome, numbered
+from ..pipeline.generator import asker_type
+from ..pipeline.job import Wish
+from ..pipeline.kinds import check_kind
+from .journal import Journal, journal_for
+from .order import Done, Order, Task
+from .progress import Progress
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Summary:
+    questions: int = 0
+    bad_records: int = 0
+    files: int = 0
+    bad_files: int = 0
+
+
+class _Run:
+    def __init__(self, inputs: Inputs, order: Order, journal: Journal | None) -> None:
+        self.inputs, self.order, self.journal = inputs, order, journal
+        self.summary, self.progress = Summary(files=len(inputs.paths)), Progress(inputs.size)
+
+    def outcomes(self, ray: str | None, workers: int | None) -> Generator[Outcome, None, None]:
+        tasks = self.order.tasks(self.inputs)
+        for number, task in enumerate(tasks):
+            if saved := self._saved(task):
+                yield from self._counted(saved)
+                self.progress.restart_clock()
+                continue
+            if number:
+                logger.info("going on after %s questions", f"{self.summary.questions:,}")
+            elif self.journal and not self.journal.is_empty:
+                logger.warning("the input has changed since the unfinished run")
+            if ray:
+                from .cluster import on_ray
+
+                rest = on_ray(self.inputs, self.order, number, ray, workers)
+            else:
+                rest = self._here(chain([task], tasks))
+            for done in rest:
+                if self.journal:
+                    self.journal.put(done.digest, done.outcomes)
+                yield from self._counted(done)
+            break
+        if self.summary.bad_files == self.summary.files:  # An earlier output then stays as it is.
+            if self.journal:
+                self.journal.clear()
+            raise QGError("no file could be read")
+
+    def _saved(self, task: Task) -> Done | None:
+        outcomes = self.journal.get(task.digest) if self.journal else None
+        return None if outcomes is None else Done(task.digest, outcomes, task.bytes_read)
+
+    def _here(self, tasks: Iterable[Task]) -> Iterator[Done]:
+        generator = self.order.generator()
+        generator.on_progress = self.progress.finish_sentences
+        self.progress.restart_clock()
+        for task in tasks:
+            yield self._saved(task) or task.done_by(generator, self.order.wish)
+
+    def _counted(self, done: Done) -> list[Outcome]:
+        _, outcomes, bytes_read = done
+        unread = [one.is_file for one in outcomes if not isinstance(one, Question)]
+        self.summary.questions += len(outcomes) - len(unread)
+        self.summary.bad_files += unread.count(True)
+        self.summary.bad_records += unread.count(False)
+        self.progress.finish_chunk(bytes_read, len(outcomes) - len(unread))
+        if unread or not self.journal:  # Lines are about to go to the terminal.
+            self.progress.clear()
+        return outcomes
+
+
+def ask_corpus(
+    paths: str | Path | Iterable[str | Path],
+    output: str | Path | None,
+    *,
+    model: str | Path = "t5",
+    n: int | None = None,
+    samples: int | None = None,
+    kind: str = "short",
+    seed: int = 0,
+    lines: bool = False,
+    pages: str | None = None,
+    format: str | None = None,
+    beam: int | None = None,
+    device: str = "cpu",
+    int8: bool = True,
+    ray: str | None = None,
+    workers: int | None = None,
+) -> Summary:
+    """All that `qg ask` does. A bad record, or a bad file in a folder, is logged and counted."""
+    # All that can be refused is refused before the model loads.
+    wish, path = Wish(n, kind, seed, samples), None if output is None else Path(output)
+    if lines and wish.is_selective and not samples:
+        raise QGError("with --lines each line gets one question, so leave out -n and --kind")
+    if workers is not None and (not ray or workers < 1):
+        raise QGError("--workers is a number of Ray workers, from 1 up; it needs --ray")
+    name = choose_format(path, format)
+    inputs = Inputs(as_paths(paths), Reading(lines, wish.is_selective, Pages.parse(pages)))
+    refuse_overwrite(written_paths(path, name), inputs.paths)
+    if ray:
+        require("ray", "--ray", "ray")
+        if not inputs.can_be_read_again:
+            raise QGError("--ray reads files, not a pipe; save the input first")
+    if name == "text" and not format and inputs.are_all_records:
+        name = "questions"  # So that the output lines up with the input.
+    order = Order(read_model(model), wish, beam, device, int8)
+    check_kind(asker_type(order.model), kind)
+    with ExitStack() as stack:
+        journal, title = None, None
+        if path and not is_stream(path):
+            journal = stack.enter_context(journal_for(path, order.fingerprint(inputs)))
+            path, title = journal.draft, path.stem
+        run = _Run(inputs, order, journal)
+        stack.enter_context(closing(run.progress))
+        outcomes = run.outcomes(ray, workers)
+        stack.enter_context(closing(outcomes))
+        write_questions(numbered(outcomes, keep_places=name == "questions"), path, name, title)
+    return run.summary

@@ -1,0 +1,82 @@
+"""Files of any size, a record at a time: lines, JSON Lines and Parquet."""
+
+import gzip
+import io
+import logging
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from charset_normalizer.utils import identify_sig_or_bom
+
+from ..errors import QGError, first_line, require
+from .documents import MAX_CHARACTERS
+from .files import decode_quietly
+from .records import Unread, is_text
+
+logger = logging.getLogger(__name__)
+
+Rows = Iterator[tuple[str, Any]]
+"""Each one's place, and what it holds or an `Unread`."""
+
+_ROWS_AT_ONCE, _BUFFER_BYTES = 512, 1 << 20
+
+
+def stream_lines(stream: Any, name: str) -> Rows:
+    """Only LF and CRLF end a line. Each is decoded alone, so a damaged one spoils no other."""
+    marked, _ = identify_sig_or_bom(stream.peek(4)[:4])
+    text = io.TextIOWrapper(stream, marked or "utf_8", "surrogateescape", newline="\n")
+    is_reported = False
+    for number, ended in enumerate(iter(partial(text.readline, MAX_CHARACTERS + 1), ""), 1):
+        place = f"{name}, line {number}"
+        if len(ended) > MAX_CHARACTERS:
+            raise QGError(f"{place}: a line is limited to {MAX_CHARACTERS:,} characters")
+        # Files that were joined have a byte-order mark each.
+        line: Any = ended.removesuffix("\r\n").removesuffix("\n").removeprefix("\ufeff")
+        if not is_text(line) or "\0" in line:
+            try:
+                line, _ = decode_quietly(line.encode(errors="surrogateescape"), place)
+            except QGError as error:
+                line = Unread(str(error))
+            else:
+                if not is_reported:
+                    logger.warning(
+                        "%s: not valid UTF-8; such lines are read as Windows-1252", place
+                    )
+                is_reported = True
+        yield place, line
+    text.detach()  # The stream is the caller's to close.
+
+
+def file_lines(stream: Any, name: str) -> Rows:
+    """Unpacked, if the name ends in .gz."""
+    try:
+        is_packed = name.lower().endswith(".gz")
+        yield from stream_lines(gzip.GzipFile(fileobj=stream) if is_packed else stream, name)
+    except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError) as error:
+        raise QGError(f"{name}: damaged or cut short ({first_line(error)})") from None
+
+
+class ParquetRows:
+    def __init__(self, stream: Any, name: str, columns: frozenset[str]) -> None:
+        require("pyarrow", f"reading {name}", "parquet")
+        self._stream, self._name, self._columns = stream, name, columns
+        self.share_read = 0.0
+
+    def __iter__(self) -> Rows:
+        from pyarrow import ArrowException, parquet
+
+        try:
+            # Without a buffer it reads a whole row group, which may be the whole file.
+            file = parquet.ParquetFile(self._stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+            # Others may be large, as embeddings are.
+            kept = [one for one in file.schema_arrow.names if one.strip().lower() in self._columns]
+            batches = file.iter_batches(_ROWS_AT_ONCE, columns=kept, use_threads=False)
+            rows = (row for batch in batches for row in batch.to_pylist())
+            for number, row in enumerate(rows, 1):
+                self.share_read = number / file.metadata.num_rows
+                yield f"{self._name}, row {number}", row
+        except (ArrowException, OSError, UnicodeError) as error:
+            cause = first_line(error)
+            raise QGError(f"{self._name}: damaged, or not a Parquet file ({cause})") from None
