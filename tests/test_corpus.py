@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import tracemalloc
+from decimal import Decimal
 from itertools import islice
 
 import pyarrow
@@ -183,7 +184,7 @@ def test_samples_depend_on_the_text_and_the_seed_alone(tmp_path, generator):
     together = sampled(rows)
     assert {len(questions) for questions in together.values()} == {3}
     some = random.Random(0).sample(rows, 7)
-    assert sampled(some) == {n: one for n, one in together.items() if rows[n] in some}
+    assert sampled(some) == {row["id"]: together[row["id"]] for row in some}
     assert sum(one != together[n] for n, one in sampled(rows, seed=1).items()) > 50
     assert sum(len(set(questions)) > 1 for questions in together.values()) > 50
 
@@ -211,3 +212,54 @@ def test_sampled_lines_have_their_numbers_as_ids(qg, qg_error, tmp_path):
     assert "leave out -n" in qg_error(*ASK, "a.txt", "--samples", 2, "-n", 2)
     assert "from 1 to 200" in qg_error(*ASK, "a.txt", "--samples", 10**6)
     assert "it needs --ray" in qg_error(*ASK, "a.txt", "--workers", 2)
+
+
+def test_a_sampled_record_stays_whole_and_always_gets_its_questions(qg, tmp_path):
+    texts = ["Opening Hours", "\n\n".join(facts(200))]
+    write_jsonl(tmp_path / "a.jsonl", [{"context": text} for text in texts])
+    found = records(qg(*ASK, "a.jsonl", "--samples", 2).out)
+    assert [record["context"] for record in found] == [texts[0]] * 2 + [texts[1]] * 2
+
+
+def test_other_names_do_not_count_beside_a_context(tmp_path):
+    row = {"_id": {"$oid": "ab"}, "docid": "A", "title": "T", "text": "No.", "context": "Yes."}
+    [record] = read(write_jsonl(tmp_path / "a.jsonl", [row]))
+    assert (record.id, record.context, record.title) == (None, "Yes.", "")
+
+
+def test_parquet_may_have_any_type_of_id_and_a_damaged_cell(tmp_path):
+    texts = pyarrow.array([b"One.", b"Tw\xffo."]).view(pyarrow.string())
+    for ids, expected in [([1.0, 2.0], 1), ([Decimal(7), Decimal(8)], "7"), ([b"a", b"b"], "a")]:
+        table = pyarrow.table({"id": ids, "text": texts, "answers": [["One"], []]})
+        parquet.write_table(table, tmp_path / "a.parquet")
+        good, bad = read(tmp_path / "a.parquet")
+        assert (good.id, good.context, good.answer) == (expected, "One.", "One")
+        assert "a.parquet, row 2: " in bad.reason
+
+
+def test_a_list_of_questions_is_never_silently_short(tmp_path, generator):
+    with pytest.raises(QGError, match="line 2: expected an object"):
+        generator.ask_files(write_jsonl(tmp_path / "a.jsonl", [ROWS[0], 5]))
+
+
+@pytest.mark.parametrize("size", [0, 10, 3000])
+def test_a_file_that_changes_while_it_is_read_is_an_error(tmp_path, size):
+    inputs = iter(Inputs([write_jsonl(tmp_path / "a.jsonl", ROWS * 500)], Reading()))
+    next(inputs)
+    write_jsonl(tmp_path / "a.jsonl", ROWS * size)
+    with pytest.raises(QGError, match="changed while it was being read"):
+        list(inputs)
+
+
+def test_half_a_file_in_a_folder_is_an_error(tmp_path):
+    write_jsonl(tmp_path / "a.jsonl", ROWS)
+    (tmp_path / "b.jsonl.gz").write_bytes(gzip.compress(LINES.encode() * 500)[:-12])
+    with pytest.raises(QGError, match="cut short"):
+        read(tmp_path)
+
+
+def test_output_that_is_redirected_into_the_folder_is_not_read(tmp_path):
+    write_jsonl(tmp_path / "a.jsonl", ROWS)
+    code = "from qg_plugin.formats.inputs import *; print(*Inputs([Path()], Reading()).paths)"
+    run(f"""bash -c 'python -c "{code}" > q.jsonl'""", tmp_path)
+    assert (tmp_path / "q.jsonl").read_text() == "a.jsonl\n"

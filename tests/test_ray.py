@@ -52,7 +52,7 @@ def workers(root):
 def test_two_nodes_write_what_one_process_does_though_a_worker_is_killed(qg, tmp_path, cluster):
     root, address = cluster
     rows = [{"id": f"d{n}", "context": text} for n, text in enumerate(facts(6500))]
-    rows[5000], rows[6000]["context"] = "bad", "Why?"
+    rows[5000], rows[6000]["context"] = "bad", " "
     write_jsonl(tmp_path / "a.jsonl", rows)
     with pytest.raises(SystemExit, match="1 record could not be read"):
         qg(*ASK.split(), "-o", "here.jsonl")

@@ -35,7 +35,7 @@ def ask(tmp_path, monkeypatch, parrot_runs):
 
         parrot_runs.batches, parrot_runs.before_batch = [], before_batch
         with suppress(Stop):
-            ask_corpus("a.jsonl", output, **{"model": "copy", "n": 2} | options)
+            ask_corpus(output=output, **{"paths": "a.jsonl", "model": "copy", "n": 2} | options)
             path = tmp_path / output
             return [one.read_bytes() for one in [path, *sorted(path.rglob("*"))] if one.is_file()]
 
@@ -157,3 +157,20 @@ def test_a_damaged_journal_is_named(ask, tmp_path):
     journal.write_bytes(b"x" * 5000)
     with pytest.raises(QGError, match=f"{journal.name}: damaged"):
         ask()
+
+
+def test_a_folder_that_cannot_be_read_for_now_keeps_its_run(ask, parrot_runs, tmp_path):
+    ask(paths=".", output=".q.jsonl", stop_after=9)
+    (tmp_path / "a.jsonl").write_text("junk")
+    with pytest.raises(QGError, match="no file could be read"):
+        ask(paths=".", output=".q.jsonl")
+    write_jsonl(tmp_path / "a.jsonl", ROWS)
+    ask(paths=".", output=".q.jsonl")
+    assert parrot_runs.batches[0][0] not in ROWS[0]["context"]
+
+
+def test_a_file_that_is_put_in_a_beir_output_during_the_run_stays(ask, tmp_path):
+    ask("q.beir")
+    with pytest.raises(QGError, match="files that qg did not write"):
+        ask("q.beir", each_batch=(tmp_path / "q.beir/qrels/dev.tsv").touch)
+    assert (tmp_path / "q.beir/qrels/dev.tsv").exists()

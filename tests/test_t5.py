@@ -1,7 +1,7 @@
 """The bundled `t5`, from a real document to each kind of item."""
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, write_jsonl
 
 from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.formats.records import BLANK
@@ -69,12 +69,15 @@ def test_a_text_with_no_fact_gets_no_question(generator, caplog):
     assert "nothing to ask" in caplog.text
 
 
-def test_samples_do_not_depend_on_their_neighbours(t5, tmp_path):
-    texts = ["The Eddystone Lighthouse was built by John Smeaton in 1759.", "Bees make honey from nectar."]
+def test_samples_do_not_depend_on_their_neighbours(generator, tmp_path):
+    texts = [
+        "The Eddystone Lighthouse was built by John Smeaton in 1759.",
+        "Bees make honey from nectar.",
+    ]
 
     def sampled(texts):
         path = write_jsonl(tmp_path / "a.jsonl", [{"text": text} for text in texts])
-        return [one.question for one in t5.ask_files(path, samples=2)]
+        return [one.question for one in generator.ask_files(path, samples=2)]
 
     together = sampled(texts)
     assert len({question.split()[0] for question in together[:2]}) == 2

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import deque
 from collections.abc import Callable
 
 from ..errors import QGError, describe
@@ -12,6 +13,16 @@ def run_reported(command: Callable[[], None]) -> None:
 
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("qg: %(message)s"))
+    recent = deque[str](maxlen=100)
+
+    def is_new(record: logging.LogRecord) -> bool:
+        """What holds for a whole input would come again with each of its chunks."""
+        if (message := record.getMessage()) in recent:
+            return False
+        recent.append(message)
+        return True
+
+    handler.addFilter(is_new)
     logger = logging.getLogger("qg_plugin")
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

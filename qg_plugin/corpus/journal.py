@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -42,25 +43,35 @@ class Journal:
     SQLite keeps it whole through a kill, a power cut or a full disk.
     """
 
-    def __init__(self, database: sqlite3.Connection, draft: Path) -> None:
-        self._database, self.draft = database, draft
+    def __init__(self, path: Path, draft: Path) -> None:
+        self._path, self.draft = path, draft
         """Where to write the output. It takes the output's place once it is complete."""
-        database.execute("CREATE TABLE IF NOT EXISTS chunks (digest PRIMARY KEY, outcomes)")
+
+    def _run(self, statement: str, *values: bytes) -> list[Any]:
+        try:
+            with closing(sqlite3.connect(self._path, isolation_level=None)) as database:
+                database.execute("CREATE TABLE IF NOT EXISTS chunks (digest PRIMARY KEY, outcomes)")
+                return database.execute(statement, values).fetchall()
+        except sqlite3.OperationalError as error:
+            raise QGError(f"{self._path}: {error}; is the disk full?") from None
+        except sqlite3.DatabaseError as error:
+            raise QGError(f"{self._path}: damaged ({error}); delete it to start again") from None
 
     @property
     def is_empty(self) -> bool:
-        return not self._database.execute("SELECT 1 FROM chunks LIMIT 1").fetchall()
+        return not self._run("SELECT 1 FROM chunks LIMIT 1")
 
     def get(self, key: bytes) -> list[Outcome] | None:
-        query = "SELECT outcomes FROM chunks WHERE digest = ?"
-        rows = self._database.execute(query, (key,)).fetchall()
-        return _unpacked(rows[0][0]) if rows else None
+        for (data,) in self._run("SELECT outcomes FROM chunks WHERE digest = ?", key):
+            with suppress(zlib.error):  # A chunk that fails its checksum is done again.
+                return _unpacked(data)
+        return None
 
     def put(self, key: bytes, outcomes: list[Outcome]) -> None:
-        self._database.execute("REPLACE INTO chunks VALUES (?, ?)", (key, _packed(outcomes)))
+        self._run("REPLACE INTO chunks VALUES (?, ?)", key, _packed(outcomes))
 
     def clear(self) -> None:
-        self._database.execute("DELETE FROM chunks")
+        self._path.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -97,22 +108,15 @@ def journal_for(output: Path, fingerprint: str) -> Iterator[Journal]:
             )
         shutil.rmtree(drafts, ignore_errors=True)
         drafts.mkdir()
-        is_needed = True
+        journal = Journal(path, drafts / target.name)
         try:
-            with closing(sqlite3.connect(path, isolation_level=None)) as database:
-                journal = Journal(database, drafts / target.name)
-                try:
-                    yield journal
-                    put_in_place(journal.draft, target)
-                    is_needed = False
-                finally:
-                    if is_needed := is_needed and not journal.is_empty:
-                        logger.warning("the work so far is in %s; the same command goes on", folder)
-        except sqlite3.OperationalError as error:
-            raise QGError(f"{path}: {error}; is the disk full?") from None
-        except (sqlite3.DatabaseError, zlib.error) as error:
-            raise QGError(f"{path}: damaged ({error}); delete it to start again") from None
+            yield journal
+            put_in_place(journal.draft, target)
+            journal.clear()
         finally:
             shutil.rmtree(drafts, ignore_errors=True)
-            if not is_needed:
-                path.unlink()
+            with suppress(QGError):  # It must not hide why the run stopped.
+                if path.exists() and not journal.is_empty:
+                    logger.warning("the work so far is in %s; the same command goes on", folder)
+                else:
+                    journal.clear()

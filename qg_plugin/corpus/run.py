@@ -8,11 +8,9 @@ from itertools import chain
 from pathlib import Path
 
 from ..errors import QGError, require
-from ..formats.documents.pages import Pages
 from ..formats.files import is_stream, refuse_overwrite
 from ..formats.inputs import Inputs, as_paths
 from ..formats.outputs import choose_format, write_questions, written_paths
-from ..formats.reading import Reading
 from ..formats.records import Question
 from ..nets.storage import read_model
 from ..pipeline.chunks import Outcome, numbered
@@ -41,6 +39,7 @@ class _Run:
 
     def outcomes(self, ray: str | None, workers: int | None) -> Generator[Outcome, None, None]:
         tasks = self.order.tasks(self.inputs)
+        is_resumed = bool(self.journal and not self.journal.is_empty)
         for number, task in enumerate(tasks):
             if saved := self._saved(task):
                 yield from self._counted(saved)
@@ -48,7 +47,7 @@ class _Run:
                 continue
             if number:
                 logger.info("going on after %s questions", f"{self.summary.questions:,}")
-            elif self.journal and not self.journal.is_empty:
+            elif is_resumed:
                 logger.warning("the input has changed since the unfinished run")
             if ray:
                 from .cluster import on_ray
@@ -62,7 +61,7 @@ class _Run:
                 yield from self._counted(done)
             break
         if self.summary.bad_files == self.summary.files:  # An earlier output then stays as it is.
-            if self.journal:
+            if self.journal and not is_resumed:
                 self.journal.clear()
             raise QGError("no file could be read")
 
@@ -115,7 +114,7 @@ def ask_corpus(
     if workers is not None and (not ray or workers < 1):
         raise QGError("--workers is a number of Ray workers, from 1 up; it needs --ray")
     name = choose_format(path, format)
-    inputs = Inputs(as_paths(paths), Reading(lines, wish.is_selective, Pages.parse(pages)))
+    inputs = Inputs(as_paths(paths), wish.reading(pages, lines))
     refuse_overwrite(written_paths(path, name), inputs.paths)
     if ray:
         require("ray", "--ray", "ray")
@@ -123,16 +122,19 @@ def ask_corpus(
             raise QGError("--ray reads files, not a pipe; save the input first")
     if name == "text" and not format and inputs.are_all_records:
         name = "questions"  # So that the output lines up with the input.
+    elif samples and not format and is_stream(path):
+        name = "jsonl"  # Bare questions would not show whose they are.
     order = Order(read_model(model), wish, beam, device, int8)
     check_kind(asker_type(order.model), kind)
     with ExitStack() as stack:
-        journal, title = None, None
+        journal, draft, title = None, path, None
         if path and not is_stream(path):
             journal = stack.enter_context(journal_for(path, order.fingerprint(inputs)))
-            path, title = journal.draft, path.stem
+            draft, title = journal.draft, path.stem
         run = _Run(inputs, order, journal)
         stack.enter_context(closing(run.progress))
         outcomes = run.outcomes(ray, workers)
         stack.enter_context(closing(outcomes))
-        write_questions(numbered(outcomes, keep_places=name == "questions"), path, name, title)
+        write_questions(numbered(outcomes, keep_places=name == "questions"), draft, name, title)
+        choose_format(path, name)  # Hours may have passed, and files been put in its place.
     return run.summary

@@ -58,6 +58,26 @@ def file_lines(stream: Any, name: str) -> Rows:
         raise QGError(f"{name}: damaged or cut short ({first_line(error)})") from None
 
 
+def _plain(value: object) -> object:
+    """As JSON would have it. An id may be a UUID, a decimal or, from a data frame, a float."""
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if isinstance(value, str | int | float | list | dict | None) else str(value)
+
+
+def _plain_rows(batch: Any) -> Iterator[dict[str, object]]:
+    # As bytes, so that one damaged cell is one bad record.
+    columns = {
+        name: (cells.cast("large_binary") if str(cells.type).endswith("string") else cells)
+        for name, cells in zip(batch.column_names, batch.columns, strict=True)
+    }
+    listed = {name: cells.to_pylist() for name, cells in columns.items()}
+    for row in range(len(batch)):
+        yield {name: _plain(cells[row]) for name, cells in listed.items()}
+
+
 class ParquetRows:
     def __init__(self, stream: Any, name: str, columns: frozenset[str]) -> None:
         require("pyarrow", f"reading {name}", "parquet")
@@ -73,10 +93,10 @@ class ParquetRows:
             # Others may be large, as embeddings are.
             kept = [one for one in file.schema_arrow.names if one.strip().lower() in self._columns]
             batches = file.iter_batches(_ROWS_AT_ONCE, columns=kept, use_threads=False)
-            rows = (row for batch in batches for row in batch.to_pylist())
+            rows = (row for batch in batches for row in _plain_rows(batch))
             for number, row in enumerate(rows, 1):
                 self.share_read = number / file.metadata.num_rows
                 yield f"{self._name}, row {number}", row
-        except (ArrowException, OSError, UnicodeError) as error:
+        except (ArrowException, OSError, OverflowError, UnicodeError) as error:
             cause = first_line(error)
             raise QGError(f"{self._name}: damaged, or not a Parquet file ({cause})") from None

@@ -76,6 +76,10 @@ def _scratch_near(folder: Path) -> TemporaryDirectory[str]:
 
 def put_in_place(new: Path, path: Path) -> None:
     """A file or a folder. A folder that was there is left beside `new`, to be deleted with it."""
+    # Or a power cut could leave the finished name on half a file.
+    for file in filter(Path.is_file, [new, *new.rglob("*")]):
+        with open(file, "r+b") as opened:
+            os.fsync(opened.fileno())
     if path.is_file():  # A private file stays private.
         shutil.copymode(path, new)
     elif new.is_dir() and path.exists():
@@ -130,5 +134,3 @@ def text_output(path: Path | None) -> Iterator[TextIO]:
             ) as file,
         ):
             yield file
-            file.flush()
-            os.fsync(file.fileno())  # Or a power cut could leave a finished name on half a file.

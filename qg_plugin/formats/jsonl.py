@@ -14,7 +14,10 @@ def parse_json(text: str, place: str, is_line: bool = False) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         place = place if is_line else f"{place}, line {error.lineno}"
-        raise QGError(f"{place}: not valid JSON ({error.msg}: column {error.colno})") from None
+        problem = f"not valid JSON ({error.msg}: column {error.colno})"
+        if error.msg == "Extra data" and error.colno == 1:
+            problem += "; if it has a record on each line, its name must end in .jsonl"
+        raise QGError(f"{place}: {problem}") from None
     except (RecursionError, ValueError):
         raise QGError(f"{place}: JSON nested too deeply, or a huge number") from None
 

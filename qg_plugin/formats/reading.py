@@ -53,6 +53,8 @@ class Reading:
 
     lines: bool = False
     records_are_documents: bool = False
+    records_stay_whole: bool = False
+    """As documents, however long they are."""
     pages: Pages = field(default_factory=Pages)
     most_unpacked: int = MAX_UNPACKED
 
@@ -89,7 +91,7 @@ class Opened:
         """For progress. Of a file that is not read from start to end, the share of its size."""
         if self._parquet or not self._reading.is_streamed(self._name):
             return int(size * (self._parquet.share_read if self._parquet else self._share_read))
-        return self._stream.tell() if size else 0
+        return self._stream.tell() if self._stream.seekable() else 0
 
     def __iter__(self) -> Iterator[Input | Unread]:
         if self._reading.is_streamed(self._name):
@@ -151,6 +153,6 @@ class Opened:
                 raise QGError(row.reason)
             if not isinstance(row, Record):
                 row = replace(Record.from_corpus(place, row), source=self._name)
-            return from_chunk(row) if as_document else row
+            return from_chunk(row, self._reading.records_stay_whole) if as_document else row
         except QGError as error:
             return Unread(str(error), holds_place=not as_document)

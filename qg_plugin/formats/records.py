@@ -109,15 +109,13 @@ class Record:
     @classmethod
     def from_corpus(cls, place: str, fields: object) -> "Record":
         """It also takes the names that retrieval tools use."""
-        if not isinstance(fields, Mapping):
-            return cls.from_fields(place, fields, ("context",))
-        values = {name.strip().lower(): value for name, value in fields.items()}
-        # Beside a `context`, a title is a SQuAD article's, and no heading of this passage.
-        title = None if "context" in values else values.get("title")
+        values = _by_name(place, fields, ("context",))
+        if "context" in values:  # Its title is then a SQuAD article's, and heads no one passage.
+            return cls.from_fields(place, values, ())
         for name, others in _OTHER_NAMES.items():
             for other in filter(values.__contains__, others):
                 values.setdefault(name, values[other])
-        record = cls.from_fields(place, values, ("context",))
+        record, title = cls.from_fields(place, values, ("context",)), values.get("title")
         return replace(record, title=title) if isinstance(title, str) and is_text(title) else record
 
     @classmethod
@@ -127,13 +125,7 @@ class Record:
     @classmethod
     def from_fields(cls, place: str, fields: object, required: tuple[str, ...]) -> "Record":
         """Checks one JSON object or table row. Field names may be in any letter case."""
-        if not isinstance(fields, Mapping):
-            raise QGError(f"{place}: expected an object with {' and '.join(required)}")
-        values = {
-            # Data frames write an empty cell as NaN.
-            name.strip().lower(): None if isinstance(value, float) and isnan(value) else value
-            for name, value in fields.items()
-        }
+        values = _by_name(place, fields, required)
         for name in required:
             if name not in values:
                 raise QGError(f'{place}: no "{name}" field')
@@ -184,6 +176,16 @@ class Record:
         return None
 
 
+def _by_name(place: str, fields: object, required: tuple[str, ...]) -> dict[str, Any]:
+    if not isinstance(fields, Mapping):
+        raise QGError(f"{place}: expected an object with {' and '.join(required)}")
+    return {
+        # Data frames write an empty cell as NaN.
+        name.strip().lower(): None if isinstance(value, float) and isnan(value) else value
+        for name, value in fields.items()
+    }
+
+
 def _is_unanswerable(values: Mapping[str, Any]) -> bool:
     """Hugging Face's SQuAD 2.0 has no `is_impossible`, only empty lists of answers."""
     marked = str(values.get("is_impossible")).strip().lower() in ("true", "1", "yes")
@@ -192,11 +194,13 @@ def _is_unanswerable(values: Mapping[str, Any]) -> bool:
 
 
 def _first_answer(place: str, answers: Any) -> tuple[object, object]:
-    """From SQuAD's list of objects, or from the object of lists that Hugging Face makes of it."""
+    """From a list of texts or of SQuAD's objects, or from Hugging Face's object of lists."""
     try:
         if isinstance(answers, Mapping):
             starts = answers.get("answer_start") or [None]
             return next(iter(answers["text"][:1]), None), starts[0]
+        if isinstance(answers, list) and answers and isinstance(answers[0], str):
+            return answers[0], None
         return (answers[0]["text"], answers[0].get("answer_start")) if answers else (None, None)
     except (KeyError, TypeError):
         raise QGError(f'{place}: "answers" must be a list of objects with a "text"') from None
@@ -209,7 +213,7 @@ def _text(place: str, values: Mapping[str, object], name: str) -> str:
     if type(value) not in (str, int, float):
         raise QGError(f'{place}: "{name}" must be text, not {type(value).__name__}')
     if not is_text(str(value)):
-        raise QGError(f'{place}: "{name}" holds half of a Unicode surrogate pair')
+        raise QGError(f'{place}: "{name}" holds half of a Unicode surrogate pair, or bad UTF-8')
     return str(value)
 
 

@@ -9,9 +9,8 @@ from typing import cast
 from ..errors import QGError
 from ..formats.documents import from_text
 from ..formats.documents.blocks import Document
-from ..formats.documents.pages import Pages
 from ..formats.inputs import Inputs, as_paths
-from ..formats.reading import Input, Reading
+from ..formats.reading import Input
 from ..formats.records import NO_ID, Question, Record, Unread
 from ..nets.storage import Stored, read_model
 from ..text.language import is_english
@@ -83,10 +82,9 @@ class QuestionGenerator:
         samples: int | None = None,
         pages: str | None = None,
     ) -> list[Question]:
-        """As `qg ask` does. A bad record, or a bad file in a folder, is logged and passed over."""
+        """As `qg ask` does. What is bad in a folder is logged as an error, and passed over."""
         wish = Wish(n, kind, seed, samples)
-        reading = Reading(records_are_documents=wish.is_selective, pages=Pages.parse(pages))
-        return list(self.ask_all(Inputs(as_paths(paths), reading), wish))
+        return list(self.ask_all(Inputs(as_paths(paths), wish.reading(pages), strict=True), wish))
 
     def ask_each(
         self, contexts: Iterable[str], answers: Iterable[str] | None = None

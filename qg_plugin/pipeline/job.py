@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from ..errors import QGError
 from ..formats.documents.blocks import Document
+from ..formats.documents.pages import Pages
+from ..formats.reading import Reading
 from ..text.prompts import question_kind
 from .askers import Asker, Item
 from .flaws import Distinct
@@ -53,6 +55,9 @@ class Wish:
     def is_selective(self) -> bool:
         """Whether a record must be taken as a document, as one question for each will not do."""
         return bool(self.n or self.samples) or self.kind != "short"
+
+    def reading(self, pages: str | None, lines: bool = False) -> Reading:
+        return Reading(lines, self.is_selective, bool(self.samples), Pages.parse(pages))
 
 
 class Pick(NamedTuple):

@@ -149,6 +149,15 @@ def statements(document: Document) -> list[Statement]:
     return list(found.values())
 
 
+def every_sentence(document: Document) -> list[Statement]:
+    return [
+        Statement(Passage(block.text, *span), block, "")
+        for block in document.blocks
+        if not block.is_heading
+        for span in sentence_spans(block.text)
+    ]
+
+
 def why_no_statements(document: Document) -> str:
     reason = "no sentence states a fact" if is_in_english(document) else "it is not in English"
     return f"nothing to ask, as {reason}"

@@ -8,7 +8,7 @@ from random import Random
 from ..formats.documents.blocks import Document
 from .askers import Asker, Draws, Item, Request
 from .job import Wish
-from .passages import Statement, statements, why_no_statements
+from .passages import Statement, every_sentence, statements, why_no_statements
 
 logger = logging.getLogger(__name__)
 
@@ -20,10 +20,9 @@ def sampled(
     planned, draws = [], []
     for document in documents:
         text = "\n".join(block.text for block in document.blocks)
-        random, found = (
-            Random(f"{wish.seed}\n{text}".encode(errors="replace")),
-            statements(document),
-        )
+        random = Random(f"{wish.seed}\n{text}".encode(errors="replace"))
+        # A record gets its questions whatever they are worth, as it does its one without samples.
+        found = statements(document) or (every_sentence(document) if document.is_chunk else [])
         for note in [*document.notes, *([] if found else [why_no_statements(document)])]:
             logger.warning("%s: %s", document.place, note)
         order = random.sample(range(len(found)), len(found))

@@ -4,7 +4,7 @@ import asyncio
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
@@ -17,10 +17,9 @@ from starlette.requests import ClientDisconnect
 
 from .. import __version__
 from ..errors import QGError
-from ..formats.documents.pages import Pages
 from ..formats.jsonl import json_line
 from ..formats.outputs import ENDINGS, choose_format, write_questions
-from ..formats.reading import READABLE, Reading
+from ..formats.reading import READABLE
 from ..formats.records import Question
 from ..pipeline.generator import QuestionGenerator
 from ..pipeline.job import KINDS, Wish
@@ -128,7 +127,7 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         """
         check_kind(generator.asker, kind)
         wish, label = Wish(n, kind, seed), PureWindowsPath(name).name or "text"
-        reading = Reading(False, wish.is_selective, Pages.parse(pages), limits.unpacked_bytes)
+        reading = replace(wish.reading(pages), most_unpacked=limits.unpacked_bytes)
         data = await request.body()
         async with parsers:
             if await request.is_disconnected():

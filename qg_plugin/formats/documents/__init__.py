@@ -86,9 +86,9 @@ def from_text(record: Record) -> Document:
     return Document(record.place, blocks, record.source, record.id)
 
 
-def from_chunk(record: Record) -> Document:
+def from_chunk(record: Record, stays_whole: bool = False) -> Document:
     """A record that the user has cut to size stays whole, if a model can take it."""
-    is_chunk = len(record.context) <= MAX_CHUNK
+    is_chunk = stays_whole or len(record.context) <= MAX_CHUNK
     blocks = [Block(record.context)] if is_chunk else from_text(record).blocks
     title = [Block(record.title, is_heading=True)] * bool(record.title.strip())
     return Document(record.place, title + blocks, record.source, record.id, is_chunk)

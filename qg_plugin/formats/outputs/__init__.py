@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ...errors import QGError
-from ..files import STDIN, text_output
+from ..files import STDIN, is_stream, text_output
 from ..records import Question
 from . import data_sets, quizzes
 
@@ -44,8 +44,10 @@ def choose_format(path: Path | None, name: str | None) -> str:
     name = name or _BY_ENDING.get(ending, "text")
     if name not in ENDINGS:
         raise QGError(f"no format {name!r}; there are {', '.join(ENDINGS)}")
-    if name not in _STREAMED and path in (None, STDIN):
-        raise QGError(f"the {name} format cannot go to standard output; name a path with -o")
+    if name not in _STREAMED and is_stream(path):
+        raise QGError(
+            f"the {name} format cannot go to standard output or a pipe; name a path with -o"
+        )
     if path and name == "beir":
         data_sets.check_beir_folder(path)
     elif path and path.is_dir():

@@ -3,8 +3,8 @@
 import csv
 import json
 import sqlite3
-from collections.abc import Iterable, Sized
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator, Sized
+from contextlib import ExitStack, closing, contextmanager
 from hashlib import blake2b
 from itertools import chain, islice
 from pathlib import Path
@@ -51,9 +51,8 @@ class _Names:
     They are in a temporary database, as a corpus may have more of them than memory holds.
     """
 
-    def __init__(self) -> None:
-        self._database = sqlite3.connect("")
-        self.close = self._database.close
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
         self._database.execute("CREATE TABLE kept (key PRIMARY KEY, value) WITHOUT ROWID")
 
     def _get(self, key: str | bytes) -> Any:
@@ -82,10 +81,19 @@ class _Names:
         return name, True
 
 
+@contextmanager
+def _names() -> Iterator[_Names]:
+    try:
+        with closing(sqlite3.connect("")) as database:
+            yield _Names(database)
+    except sqlite3.OperationalError as error:
+        raise QGError(f"the temporary folder: {error}; TMPDIR names another") from None
+
+
 def write_squad(questions: Iterable[Question], output: TextIO, title: str) -> None:
     """Version 1.1, with an article for each source."""
     articles: dict[str, dict[str, list[Any]]] = {}
-    with closing(_Names()) as names:
+    with _names() as names:
         for one in filter(lambda one: one.question, questions):
             if one.answer and one.answer_start is None:
                 raise QGError(f"SQuAD needs each answer in its passage, and {one.answer!r} is not")
@@ -126,13 +134,13 @@ def write_beir(questions: Iterable[Question], folder: Path) -> None:
         )
         qrels = csv.writer(judgements, delimiter="\t", lineterminator="\n")
         qrels.writerow(["query-id", "corpus-id", "score"])
-        names = stack.enter_context(closing(_Names()))
+        names = stack.enter_context(_names())
         for number, one in enumerate(filter(lambda one: one.question, questions), 1):
             name, is_new = names.of_text(one.context, one.id)
             if is_new:
                 passage = {"_id": name, "title": "", "text": one.context}
                 corpus.write(json_line(passage | {"metadata": {"source": one.source}}))
-            metadata = {"answer": one.answer, "score": one.score}
+            metadata = {"id": one.id, "answer": one.answer, "score": one.score}
             queries.write(
                 json_line({"_id": f"q{number}", "text": one.question, "metadata": metadata})
             )
