@@ -25,7 +25,12 @@ asyncio.run(main(*sys.argv[1:]))
 os._exit(0)  # rattler's threads can crash the interpreter as it shuts down.
 """
 # One environment serves every checkout, so none is installed: scripts/run puts it on the path.
-QG = "#!/usr/bin/env python\nfrom qg_plugin.cli.main import main\n\nmain()\n"
+QG = """#!/usr/bin/env python
+from qg_plugin.cli.main import main
+
+if __name__ == "__main__":  # A spawned worker imports this file.
+    main()
+"""
 
 
 def read_spec() -> tuple[list[str], list[str]]:

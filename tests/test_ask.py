@@ -6,12 +6,14 @@ import pickle
 import shutil
 
 import pytest
+import safetensors.torch
 import torch
-from helpers import ROOT, run, start, write_jsonl
+from helpers import ROOT, random_network, run, start, write_jsonl
 
 from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.evaluation.report import score
 from qg_plugin.formats.files import read_lines
+from qg_plugin.nets.storage import describe_network, load_network
 
 BUNDLED = ROOT / "qg_plugin/models/copy"
 EXAMPLE = ROOT / "examples/lighthouse.txt"
@@ -199,3 +201,20 @@ def test_the_bundled_model_keeps_its_quality_on_dev(real_data, generator):
     assert sum(not question.endswith("?") for question in questions) <= len(questions) / 1000
     assert scores.bleu4 > 16.9
     assert [generator.ask_each([line])[0].question for line in cased[::100]] == questions[::100]
+
+
+def test_a_version_1_model_opens_unchanged(tmp_path):
+    network, _ = random_network("lite")
+    described = json.loads(json.dumps(describe_network(network))) | {"format_version": 1}
+    vocabulary = described["vocabulary"]
+    for settings, later in [
+        (described, "contextual"),
+        (described["config"], "mark_sentence global_pointer"),
+        (vocabulary, "subword_model"),
+        (vocabulary["config"], "rank_by_frequency paragraph_tokens answer_aware subwords"),
+    ]:
+        for name in later.split():
+            del settings[name]
+    (tmp_path / "model.json").write_text(json.dumps(described))
+    safetensors.torch.save_file(network.state_dict(), tmp_path / "model.safetensors")
+    assert describe_network(load_network(tmp_path)) == describe_network(network)

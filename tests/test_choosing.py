@@ -163,6 +163,8 @@ def test_a_wrong_amount_is_not_right_too():
         > 60
     )
     assert max(sizes("60", "took less than ") + sizes("no more than 60")) < 60
+    assert min(sizes("before 500 BC") + sizes("500", "over ", " years ago")) > 500
+    assert max(sizes("500", "after ", " B.C.")) < 500
 
 
 def test_the_right_amount_is_not_always_in_the_middle():

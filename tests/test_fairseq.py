@@ -228,6 +228,7 @@ def test_the_hydra_config_trains_what_arch_alone_does(toy, tmp_path, arch):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
+        ("--sampling", "needs --nbest and --beam"),
         ("--task translation", "needs --task question_generation"),
         ("--path gone.pt", "gone.pt: No such file"),
         ("--path train.jsonl", "not a qg-plugin checkpoint"),

@@ -102,6 +102,11 @@ def test_anki_imports_the_deck_once_and_shows_text_as_text(written, tmp_path_fac
     collection.close()
 
 
+def test_gift_has_a_right_choice_however_it_is_spaced(written):
+    spaced = replace(PLAIN, answer="New York", choices=("Rome", "New  York"))
+    assert "\t=New York\n" in written("q.gift", spaced).read_text()
+
+
 def test_gift_parses_into_the_same_questions(written):
     arrow = replace(PLAIN, answer="the a -> b*")
     text = written("q.gift", PLAIN, CHOICE, HOSTILE, arrow).read_text()

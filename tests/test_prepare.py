@@ -188,3 +188,9 @@ def test_nan_from_a_data_frame_is_an_empty_field(tmp_path):
     }
     (record,) = read_pairs(write_jsonl(tmp_path / "a.jsonl", [row]))
     assert (record.answer, record.answer_start) == ("", None)
+
+
+def test_one_line_in_another_encoding_spoils_no_other(tmp_path):
+    line = '{"context": "Zürich", "question": "Where?"}\n'
+    (tmp_path / "a.jsonl").write_bytes(line.encode("utf-8-sig") * 2 + line.encode("cp1252"))
+    assert [record.context for record in read_pairs(tmp_path / "a.jsonl")] == ["Zürich"] * 3

@@ -12,7 +12,7 @@ from qg_plugin.fairseq_ext.lexicon import Lexicon
 from qg_plugin.fairseq_ext.model import QuestionModel
 from qg_plugin.fairseq_ext.stock_search import CopySequenceGenerator
 from qg_plugin.nets.acnn import ACNN
-from qg_plugin.nets.batch import pad_sources
+from qg_plugin.nets.batch import pad_sources, shift_right
 from qg_plugin.nets.config import LSTMConfig, TransformerConfig
 from qg_plugin.nets.storage import load_network
 from qg_plugin.nets.transformer import CopyTransformer
@@ -210,3 +210,21 @@ def test_searching_leaves_the_network_as_it_was():
     assert network.training
     assert network.words.fixed is None
     assert all(weight.requires_grad for weight in network.parameters())
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_sample_has_the_probability_that_the_network_gives_it(variant):
+    network, sources = random_network(variant)
+    settings = SearchSettings(question_mark_penalty=0, no_repeat_ngram=0, max_length=6, int8=False)
+    searcher = Searcher(network, settings)
+    drafts = searcher.sample_questions(sources * 3, [[seed] for seed in range(12)])
+    assert len({tuple(draft.ids) for draft in drafts}) > 4
+    for source, draft in zip(sources * 3, drafts, strict=True):
+        if network.vocabulary.config.copying:
+            targets = torch.tensor([[[*draft.ids, EOS]]])
+            prediction = network.decode(
+                shift_right(targets), network.encode(*network.inputs([source]))
+            )
+            assert draft.log_prob == pytest.approx(
+                -prediction.losses(targets[0])[0].item(), abs=1e-3
+            )

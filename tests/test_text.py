@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qg_plugin.text import tokens as tokens_module
 from qg_plugin.text.encoding import encode_question, encode_source
 from qg_plugin.text.keys import is_function_word, keys, placeholders
 from qg_plugin.text.restore import restore
@@ -150,3 +151,9 @@ def test_the_short_cuts_past_spacy_give_what_it_does():
         assert [token.text for token in tokenize(word)] == [token.text for token in tokenizer(word)]
     assert all(map(is_function_word, STOP_WORDS))
     assert not is_function_word("tower")
+
+
+def test_the_tokeniser_does_not_keep_every_word_that_it_has_seen(monkeypatch):
+    monkeypatch.setattr(tokens_module, "_MOST_WORDS_KEPT", 2000)
+    assert all(len(tokenize(f"w{number},")) == 2 for number in range(5000))
+    assert len(tokens_module._tokenizer().vocab) < 2010

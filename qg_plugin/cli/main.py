@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
+from ..formats.names import ENDINGS, KINDS
 from . import commands
 from .reporting import run_reported
 
@@ -72,7 +73,7 @@ def _add_ask(group: Any) -> None:
     )
     ask.add_argument(
         "--kind",
-        choices=("short", "choice", "cloze"),
+        choices=KINDS,
         default="short",
         help="short answer (the default), multiple choice or fill in the blank",
     )
@@ -82,7 +83,7 @@ def _add_ask(group: Any) -> None:
     )
     ask.add_argument(
         "--format",
-        choices="text questions jsonl csv squad beir anki gift html".split(),
+        choices=ENDINGS,
         help="default: by -o's ending, else text",
     )
     ask.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")

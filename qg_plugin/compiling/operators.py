@@ -140,7 +140,7 @@ def _index_copy(r: Recording, x: Tensor, dim: int, index: Tensor, source: Tensor
 _UNARY = {"exp": "Exp", "log": "Log", "neg": "Neg", "invert": "Not", "relu": "Relu", "tanh": "Tanh"}
 _BINARY = {"add": "Add", "sub": "Sub", "mul": "Mul", "remainder": "Mod"}
 _BINARY |= {"and": "And", "or": "Or", "eq": "Equal", "lt": "Less", "ge": "GreaterOrEqual"}
-_BINARY |= {"gt": "Greater", "le": "LessOrEqual", "clamp_min": "Max", "clamp_max": "Min"}
+_BINARY |= {"gt": "Greater", "clamp_min": "Max", "clamp_max": "Min"}
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     **LAYERS,

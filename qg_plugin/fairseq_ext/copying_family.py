@@ -45,7 +45,7 @@ class CopyingFamily:
             )
         for encoder in filter(None, (net.contextual for net in self.networks)):
             encoder.cache_in(Path(self.cfg.contextual_cache or self.cfg.data))
-        return QuestionDataset(pairs, network.vocabulary)
+        return QuestionDataset(pairs, network.vocabulary, self.task.trains_on(split))
 
     def begin_step(self, sample: dict[str, Any], training: bool) -> None:
         if training:

@@ -156,8 +156,8 @@ class RowDataset(FairseqDataset):
 
 
 class QuestionDataset(RowDataset):
-    def __init__(self, pairs: Pairs, vocabulary: Vocabulary) -> None:
-        self.pairs = pairs
+    def __init__(self, pairs: Pairs, vocabulary: Vocabulary, is_for_training: bool) -> None:
+        self.pairs, self._is_for_training = pairs, is_for_training
         self.epoch = 1
         # Only the ids are kept: they are all that training needs, at a tenth of the memory.
         self.features: list[NDArray[np.int32]] = []
@@ -189,7 +189,7 @@ class QuestionDataset(RowDataset):
 
     @property
     def can_reuse_epoch_itr_across_epochs(self) -> bool:
-        return self.pairs.split != "train"
+        return not self._is_for_training
 
     def set_epoch(self, epoch: int) -> None:
         self.epoch = epoch

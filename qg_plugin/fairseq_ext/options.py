@@ -71,8 +71,23 @@ class _Given(Action):
         vars(args).update({self.dest: value, f"{self.dest}_given": True})
 
 
+def _check_sampling(parser: ArgumentParser) -> None:
+    """fairseq-generate asserts on these flags before it sets up the task."""
+    parse = parser.parse_known_args
+
+    @one_line_errors()
+    def checked(*arguments: Any, **options: Any) -> Any:
+        args, rest = parse(*arguments, **options)
+        if getattr(args, "sampling", False) and args.nbest != args.beam:
+            raise QGError("--sampling needs --nbest and --beam both set to the number of samples")
+        return args, rest
+
+    vars(parser)["parse_known_args"] = checked
+
+
 def adjust_generation_flags(parser: ArgumentParser) -> None:
-    # fairseq-generate asserts on this flag before it sets up the task.
+    _check_sampling(parser)
+    # It does on this one too.
     if replace_unk := parser._option_string_actions.get("--replace-unk"):
         replace_unk.type = _refuse_replace_unk
     for flag in ("--beam", "--lenpen", "--no-repeat-ngram-size", "--max-len-b"):

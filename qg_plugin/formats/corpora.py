@@ -12,8 +12,10 @@ from charset_normalizer.utils import identify_sig_or_bom
 
 from ..errors import QGError, first_line, require
 from .documents import MAX_CHARACTERS
+from .fields import is_text
 from .files import decode_quietly
-from .records import Unread, is_text
+from .jsonl import parse_json
+from .records import Unread
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +25,7 @@ Rows = Iterator[tuple[str, Any]]
 _ROWS_AT_ONCE, _BUFFER_BYTES = 512, 1 << 20
 
 
-def stream_lines(stream: Any, name: str) -> Rows:
+def _stream_lines(stream: Any, name: str) -> Rows:
     """Only LF and CRLF end a line. Each is decoded alone, so a damaged one spoils no other."""
     marked, _ = identify_sig_or_bom(stream.peek(4)[:4])
     text = io.TextIOWrapper(stream, marked or "utf_8", "surrogateescape", newline="\n")
@@ -53,9 +55,20 @@ def file_lines(stream: Any, name: str) -> Rows:
     """Unpacked, if the name ends in .gz."""
     try:
         is_packed = name.lower().endswith(".gz")
-        yield from stream_lines(gzip.GzipFile(fileobj=stream) if is_packed else stream, name)
+        yield from _stream_lines(gzip.GzipFile(fileobj=stream) if is_packed else stream, name)
     except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError) as error:
         raise QGError(f"{name}: damaged or cut short ({first_line(error)})") from None
+
+
+def json_rows(stream: Any, name: str) -> Rows:
+    for place, line in file_lines(stream, name):
+        try:
+            if isinstance(line, Unread):
+                yield place, line
+            elif line.strip():
+                yield place, parse_json(line, place, is_line=True)
+        except QGError as error:
+            yield place, Unread(str(error))
 
 
 def _plain(value: object) -> object:

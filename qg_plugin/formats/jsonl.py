@@ -4,8 +4,6 @@ import json
 from typing import Any
 
 from ..errors import QGError
-from .files import split_lines
-from .records import Record
 
 
 def parse_json(text: str, place: str, is_line: bool = False) -> Any:
@@ -20,15 +18,6 @@ def parse_json(text: str, place: str, is_line: bool = False) -> Any:
         raise QGError(f"{place}: {problem}") from None
     except (RecursionError, ValueError):
         raise QGError(f"{place}: JSON nested too deeply, or a huge number") from None
-
-
-def parse_jsonl(text: str, name: str, required: tuple[str, ...]) -> list[Record]:
-    placed = ((f"{name}, line {n}", line) for n, line in enumerate(split_lines(text), 1))
-    return [
-        Record.from_fields(place, parse_json(line, place, is_line=True), required)
-        for place, line in placed
-        if line.strip()
-    ]
 
 
 def json_line(value: object) -> str:

@@ -3,17 +3,33 @@
 from pathlib import Path
 
 from ..errors import QGError
+from .corpora import Rows, json_rows
+from .fields import parse_record
 from .files import read_text
-from .jsonl import parse_jsonl
-from .records import Record
-from .squad import parse_squad
-from .table import parse_table
+from .records import Record, Unread
+from .squad import squad_rows
+from .table import table_rows
 
-_READERS = {".json": parse_squad, ".jsonl": parse_jsonl, ".csv": parse_table, ".tsv": parse_table}
+_REQUIRED = ("context", "question")
+
+
+def _rows(path: Path) -> Rows:
+    name, suffix = str(path), path.suffix.lower()
+    if suffix == ".jsonl":
+        with open(path, "rb") as file:
+            yield from json_rows(file, name)
+    elif suffix == ".json":
+        yield from squad_rows(read_text(path), name)
+    elif suffix in (".csv", ".tsv"):
+        yield from table_rows(read_text(path), name, _REQUIRED)
+    else:
+        raise QGError(f"{path}: the name must end in one of .json, .jsonl, .csv, .tsv")
 
 
 def read_pairs(path: Path) -> list[Record]:
-    reader = _READERS.get(path.suffix.lower())
-    if reader is None:
-        raise QGError(f"{path}: the name must end in one of {', '.join(_READERS)}")
-    return reader(read_text(path), str(path), ("context", "question"))
+    records = []
+    for place, row in _rows(path):
+        if isinstance(row, Unread):
+            raise QGError(row.reason)
+        records.append(parse_record(place, row, _REQUIRED))
+    return records

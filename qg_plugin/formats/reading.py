@@ -7,8 +7,9 @@ from itertools import chain, islice
 from typing import Any
 
 from ..errors import QGError
-from .corpora import ParquetRows, Rows, file_lines
+from .corpora import ParquetRows, Rows, file_lines, json_rows
 from .documents import (
+    MARKDOWN,
     MAX_UNPACKED,
     SAVE_AS,
     STRUCTURED,
@@ -19,9 +20,10 @@ from .documents import (
 )
 from .documents.blocks import Document
 from .documents.pages import Pages
+from .fields import FIELDS, corpus_record
 from .files import decode
 from .jsonl import parse_json
-from .records import FIELDS, Record, Unread
+from .records import Record, Unread
 from .squad import listed_rows, squad_paragraphs
 from .table import table_rows
 
@@ -34,17 +36,6 @@ PACKED = (".jsonl.gz", ".ndjson.gz", ".json.gz", ".parquet")
 """A small one can unpack to any size, so `parse` does not take them."""
 # If so many records are bad before any is good, it is the file that is wrong.
 _BAD_AT_FIRST = 100
-
-
-def _json_rows(lines: Rows) -> Rows:
-    for place, line in lines:
-        try:
-            if isinstance(line, Unread):
-                yield place, line
-            elif line.strip():
-                yield place, parse_json(line, place, is_line=True)
-        except QGError as error:
-            yield place, Unread(str(error))
 
 
 @dataclass(frozen=True)
@@ -104,21 +95,20 @@ class Opened:
 
     def _streamed_rows(self) -> Rows:
         name, suffix = self._name, suffix_of(self._name)
-        if suffix in (*STRUCTURED, *SAVE_AS) and suffix != ".md":
+        if suffix in (*STRUCTURED, *SAVE_AS) and suffix not in MARKDOWN:
             raise QGError(f"{name}: --lines is for plain text, as a {suffix} file has no lines")
         if suffix == ".parquet":
             self._parquet = ParquetRows(self._stream, name, FIELDS)
             return iter(self._parquet)
-        lines = file_lines(self._stream, name)
         if name.lower().endswith((*_JSON_LINES, *PACKED)):
-            return _json_rows(lines)
+            return json_rows(self._stream, name)
         # A line's questions could not be told from the next one's by running numbers.
         has_ids = self._reading.records_are_documents
         return (
             (place, Record(place, line, id=number if has_ids else None, source=name))
             if isinstance(line, str)
             else (place, line)
-            for number, (place, line) in enumerate(lines, 1)
+            for number, (place, line) in enumerate(file_lines(self._stream, name), 1)
         )
 
     def _whole(self, data: bytes) -> Iterator[Input | Unread]:
@@ -152,7 +142,7 @@ class Opened:
             if isinstance(row, Unread):
                 raise QGError(row.reason)
             if not isinstance(row, Record):
-                row = replace(Record.from_corpus(place, row), source=self._name)
+                row = replace(corpus_record(place, row), source=self._name)
             return from_chunk(row, self._reading.records_stay_whole) if as_document else row
         except QGError as error:
             return Unread(str(error), holds_place=not as_document)

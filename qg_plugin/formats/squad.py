@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import QGError
+from .fields import text_record
 from .jsonl import parse_json
 from .records import Record
 
@@ -23,7 +24,7 @@ def listed_rows(rows: list[Any], name: str) -> Iterator[tuple[str, Any]]:
     return ((f"{name}, question {number}", row) for number, row in enumerate(rows, 1))
 
 
-def parse_squad(text: str, name: str, required: tuple[str, ...]) -> list[Record]:
+def squad_rows(text: str, name: str) -> Iterator[tuple[str, Any]]:
     """Also takes a plain list of records, which is what many tools mean by JSON."""
     rows = parse_json(text, name)
     if not isinstance(rows, list):
@@ -34,7 +35,7 @@ def parse_squad(text: str, name: str, required: tuple[str, ...]) -> list[Record]
                 for paragraph in article["paragraphs"]
                 for question in paragraph["qas"]
             ]
-    return [Record.from_fields(place, row, required) for place, row in listed_rows(rows, name)]
+    return listed_rows(rows, name)
 
 
 def squad_paragraphs(squad: Any, name: str) -> list[Record]:
@@ -44,6 +45,6 @@ def squad_paragraphs(squad: Any, name: str) -> list[Record]:
         for article in squad["data"]:
             source = f"{name}, {article['title']}" if article.get("title") else name
             for number, paragraph in enumerate(article["paragraphs"], 1):
-                record = Record.from_text(f"{source}, paragraph {number}", paragraph["context"])
+                record = text_record(f"{source}, paragraph {number}", paragraph["context"])
                 records.append(replace(record, source=source))
     return records

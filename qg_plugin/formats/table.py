@@ -2,13 +2,12 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from ..errors import QGError, require
 from .files import read_text
-from .records import Record
 
 _DELIMITERS = ",;\t|"
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
@@ -50,9 +49,8 @@ def _workbook_as_text(path: Path) -> str:
     return text.getvalue()
 
 
-def parse_table(text: str, name: str, required: tuple[str, ...]) -> list[Record]:
-    rows = table_rows(text, name, required)
-    return [Record.from_fields(place, row, required) for place, row in rows]
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
 def read_rows(path: Path, required: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:

@@ -76,4 +76,4 @@ class CopyingAsker:
         return [[item] if item.question else [] for item in self.one_each(requests)]
 
     def choices(self, stems: Sequence[object]) -> list[tuple[str, ...] | None]:
-        return [None] * len(stems)
+        raise TypeError("a model that finds no answers has no choices for them")

@@ -9,6 +9,7 @@ from typing import cast
 from ..errors import QGError
 from ..formats.documents import from_text
 from ..formats.documents.blocks import Document
+from ..formats.fields import parse_record, text_record
 from ..formats.inputs import Inputs, as_paths
 from ..formats.reading import Input
 from ..formats.records import NO_ID, Question, Record, Unread
@@ -69,7 +70,7 @@ class QuestionGenerator:
             raise TypeError(
                 f"ask() takes one string, not {type(text).__name__}; see ask_each() and ask_files()"
             )
-        document = from_text(Record.from_text("the text", text))
+        document = from_text(text_record("the text", text))
         return list(self.ask_all([document], Wish(n, kind, seed, samples)))
 
     def ask_files(
@@ -97,7 +98,7 @@ class QuestionGenerator:
             if len(answers := list(answers)) != len(fields):
                 raise QGError(f"there are {len(fields)} contexts, but {len(answers)} answers")
             fields = [row | {"answer": answer} for row, answer in zip(fields, answers, strict=True)]
-        records = (Record.from_fields(f"context {n}", row, ()) for n, row in enumerate(fields, 1))
+        records = (parse_record(f"context {n}", row, ()) for n, row in enumerate(fields, 1))
         return list(self.ask_all(records, Wish()))
 
     def ask_all(self, inputs: Iterable[Input | Unread], wish: Wish) -> Iterator[Question]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..errors import QGError
 from ..formats.documents.blocks import Document
 from ..formats.documents.pages import Pages
+from ..formats.names import KINDS
 from ..formats.reading import Reading
 from ..text.prompts import question_kind
 from .askers import Asker, Item
@@ -25,7 +26,6 @@ _ALSO_NEEDED = {
     "choice": " and had three fair wrong choices",
     "cloze": " and made a fair blank",
 }
-KINDS = tuple(_ALSO_NEEDED)
 MAX_SAMPLES = 200
 # Rounds in which a part of the document may try for a question of its own.
 _ROUNDS = 3

@@ -46,8 +46,9 @@ def prepare(splits: Mapping[str, Path], folder: Path, tags: bool = True) -> None
     if tags:
         require_tagger()
     records = {split: read_pairs(path) for split, path in splits.items()}
-    dropped = [(row, why) for row in records["train"] if (why := _flaw(row))]
-    records["train"] = [row for row in records["train"] if not _flaw(row)]
+    judged = [(row, _flaw(row)) for row in records["train"]]
+    dropped = [(row, why) for row, why in judged if why]
+    records["train"] = [row for row, why in judged if not why]
     for split, rows in records.items():
         if not rows:
             cause = f" ({dropped[0][0].place}: {dropped[0][1]})" if dropped else ""

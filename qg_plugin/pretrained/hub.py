@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import QGError, first_line
-from ..nets.contextual.hugging_face import own_config
+from ..nets.transformers_loading import load_pretrained
 
 # Neither pickles nor code.
 _FILES = ["*.json", "*.safetensors", "*.model", "*.txt"]
@@ -38,25 +38,10 @@ class Pretrained(NamedTuple):
 
     def load(self, auto_class: str) -> tuple[Any, Any]:
         """The model, in fp32, and its tokeniser."""
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        folder = self.folder()
-        try:
-            model = getattr(transformers, auto_class).from_pretrained(
-                folder,
-                config=own_config(folder),
-                trust_remote_code=False,
-                use_safetensors=True,
-                dtype="float32",
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        except Exception as error:  # A wrong folder can fail anywhere in there, with any exception.
-            raise QGError(
-                f"{self.name}: not a model for {auto_class}: {first_line(error)}"
-            ) from None
-        if not tokenizer.is_fast:
-            raise QGError(f"{self.name}: its tokeniser has no form for the tokenizers library")
+        refusal = f"{self.name}: not a model for {auto_class}"
+        model, tokenizer, _ = load_pretrained(
+            self.folder(), auto_class, refusal, use_safetensors=True, dtype="float32"
+        )
         return model.eval(), tokenizer
 
 

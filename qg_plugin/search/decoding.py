@@ -28,7 +28,7 @@ class Draft(NamedTuple):
     text: str
     log_prob: float
     """Normalised for length, as search ranks it."""
-    ids: Sequence[int] = ()
+    ids: Sequence[int]
 
 
 class Searcher:
@@ -56,12 +56,13 @@ class Searcher:
         self,
         sources: Sequence[Source],
         work: Callable[[Inputs, list[int]], list[Result]],
+        beams: int,
         batch_size: int | None = None,
     ) -> dict[int, Result]:
         """By index, for the sources that have words. `work` takes a batch and its indices."""
         network, workers = self.network, self.workers
         lanes = workers if self.engine.int8 or not self.engine.on_cpu else LANES
-        waiting = list(batches(sources, network, self.settings.beam, lanes, batch_size))
+        waiting = list(batches(sources, network, beams, lanes, batch_size))
         found: dict[int, Result] = {}
         # A contextual encoder runs on this thread, and its vectors are too large to keep many.
         at_once = workers if network.contextual else len(waiting)
@@ -81,7 +82,7 @@ class Searcher:
             return beam_search(self.engine.start(inputs), len(rows), self.settings)
 
         places = {source: place for place, source in enumerate(dict.fromkeys(sources))}
-        found = self._in_batches(list(places), work, batch_size)
+        found = self._in_batches(list(places), work, self.settings.beam, batch_size)
         return [found.get(places[one]) or [_NO_QUESTION] * self.settings.beam for one in sources]
 
     def write_questions(self, sources: Sequence[Source]) -> list[Draft]:
@@ -96,7 +97,7 @@ class Searcher:
         def work(inputs: Inputs, rows: list[int]) -> list[Hypothesis]:
             return sample(self.engine.start(inputs), [seeds[row] for row in rows], self.settings)
 
-        found = self._in_batches(sources, work)
+        found = self._in_batches(sources, work, beams=1)
         return [self._draft(one, found.get(row, _NO_QUESTION)) for row, one in enumerate(sources)]
 
     def _draft(self, source: Source, found: Hypothesis) -> Draft:

@@ -78,6 +78,10 @@ class NetworkStepper:
     def select(self, take: Take) -> None:
         self._fixed, self._past = map_leaves(take, (self._fixed, self._past))
 
+    def keep_first_beam(self) -> None:
+        first = {name: rows[:, :1] for name, rows in self._past.by_beam.items()}
+        self._past = self._past._replace(by_beam=first)
+
 
 class Engine:
     """It works on a copy of the network, so training can go on beside it."""

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..text.vocabulary import EOS
-from .beam import Hypothesis, Stepper, compact
+from .beam import Hypothesis, compact
+from .engine import NetworkStepper
 from .rules import Ids
 from .settings import SearchSettings
 
@@ -14,12 +15,9 @@ TEMPERATURE = 0.5
 
 
 def sample(
-    stepper: Stepper, seeds: Sequence[Sequence[int]], settings: SearchSettings
+    stepper: NetworkStepper, seeds: Sequence[Sequence[int]], settings: SearchSettings
 ) -> list[Hypothesis]:
-    """Each word is drawn from the beam's worth of likeliest, or the question ends.
-
-    Only the stepper's first beam has a score, so all its candidates go on from that one.
-    """
+    """Each word is drawn from the beam's worth of likeliest, or the question ends."""
     beam, steps = settings.beam, settings.max_length + 1
     noise = np.stack([np.random.default_rng(seed).gumbel(size=(steps, beam + 1)) for seed in seeds])
     found: dict[int, Hypothesis] = {}
@@ -29,21 +27,21 @@ def sample(
     for step in range(steps):
         endings, following, _, words = stepper.step(prefixes, scores)
         rows = np.arange(len(sources))
-        prefix, ending = prefixes[:, 0], endings[:, 0]
-        ways = np.concatenate([following, ending[:, None]], axis=1) / TEMPERATURE
+        ways = np.concatenate([following, endings], axis=1) / TEMPERATURE
         ways = ways + noise[sources, step]
         if step < settings.min_length:
             ways[:, beam] = -np.inf
         drawn = ways.argmax(axis=1) if step < settings.max_length else np.full_like(rows, beam)
         for row in np.flatnonzero(drawn == beam):
-            found[sources[row]] = Hypothesis(float(ending[row]), prefix[row, 1:].tolist(), [])
+            found[sources[row]] = Hypothesis(
+                float(endings[row, 0]), prefixes[row, 0, 1:].tolist(), []
+            )
         if not (going := np.flatnonzero(drawn < beam).tolist()):
             break
         drawn = drawn.clip(max=beam - 1)
-        prefix = np.concatenate([prefix, words[rows, drawn, None]], axis=1)
-        prefixes = prefix[:, None].repeat(beam, axis=1)
-        scores = np.full(following.shape, -np.inf, np.float32)
-        scores[:, 0] = following[rows, drawn]
+        prefixes = np.concatenate([prefixes, words[rows, drawn, None, None]], axis=2)
+        scores = following[rows, drawn, None]
+        stepper.keep_first_beam()  # All have the one parent, and have yet to read their word.
         if len(going) < len(sources):
             _, take = compact(going)
             sources, prefixes, scores = map(take, (sources, prefixes, scores))

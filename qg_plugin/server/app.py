@@ -7,7 +7,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
@@ -18,11 +18,12 @@ from starlette.requests import ClientDisconnect
 from .. import __version__
 from ..errors import QGError
 from ..formats.jsonl import json_line
-from ..formats.outputs import ENDINGS, choose_format, write_questions
+from ..formats.names import ENDINGS, KINDS, Kind
+from ..formats.outputs import choose_format, write_questions
 from ..formats.reading import READABLE
 from ..formats.records import Question
 from ..pipeline.generator import QuestionGenerator
-from ..pipeline.job import KINDS, Wish
+from ..pipeline.job import Wish
 from ..pipeline.kinds import check_kind
 from .guard import Guard
 from .worker import Client, Worker
@@ -116,7 +117,7 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         request: Request,
         name: Annotated[str, Query(max_length=255, description="The file's name")] = "text",
         n: Annotated[int | None, Query(ge=1, description="For each document or record")] = None,
-        kind: Literal["short", "choice", "cloze"] = "short",
+        kind: Kind = "short",
         pages: Annotated[str | None, Query(description="Such as 3-9")] = None,
         seed: int = 0,
     ) -> StreamingResponse:

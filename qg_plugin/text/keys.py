@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
+from runpy import run_path
 
 from .tokens import Token
 
@@ -26,12 +25,7 @@ def _stop_words() -> set[str]:
     """spaCy's list. fairseq-generate needs no more of spaCy, which is slow to import."""
     spacy = find_spec("spacy")
     assert spacy is not None
-    path, module = (
-        Path(str(spacy.origin)).parent / "lang/en/stop_words.py",
-        ModuleType("stop_words"),
-    )
-    SourceFileLoader(module.__name__, str(path)).exec_module(module)
-    return module.STOP_WORDS
+    return run_path(str(Path(str(spacy.origin)).parent / "lang/en/stop_words.py"))["STOP_WORDS"]
 
 
 def is_function_word(word: str) -> bool:

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 # spaCy's affix rules take quadratic time on an unbroken run, so long runs are fed in pieces.
 _CHUNK = re.compile(r"(\s*)(\S{1,100})")
+# spaCy keeps every word that it has seen, and a corpus has no end of them.
+_MOST_WORDS_KEPT = 50_000
 
 
 class Token(NamedTuple):
@@ -38,6 +40,8 @@ def _split_chunk(gap: str, chunk: str) -> tuple[Token, ...]:
     # No rule splits plain letters but an exception, and spaCy is slow to find that out.
     if chunk.isascii() and chunk.isalpha() and chunk not in _tokenizer().rules:
         return (Token(chunk, gap),)
+    if len(_tokenizer().vocab) > _MOST_WORDS_KEPT:
+        _tokenizer.cache_clear()
     return tuple(Token(piece.text, "" if piece.i else gap) for piece in _tokenizer()(chunk))
 
 

@@ -18,9 +18,10 @@ import workspace
 from contest import Maker, contest, own_process, product_rate
 from contestants import Setting
 from exactness import exactness
-from report import HEADLINE, contest_tables, plot, table
+from report import HEADLINE, contest_tables, plot
 
 from qg_plugin.cli.reporting import run_reported
+from qg_plugin.formats.table import markdown_table
 
 PARTS = ("transformer", "lstm", "generate", "ask", "start", "exactness")
 _SETTINGS = [Setting(*values) for values in product(("sentences", "paragraphs"), (5, 1), (64, 1))]
@@ -100,10 +101,11 @@ def _sections(args: argparse.Namespace, folder: Path) -> Iterator[str]:
         "start": interfaces.start_up(folder, generated[0]),
     }
     if rows := [row for part in timed if part in args.parts for row in timed[part]]:
-        yield f"## Interfaces, with `copy`\n\n{table(['', 'Ours', 'Against', 'Ratio'], rows)}"
+        table = markdown_table(["", "Ours", "Against", "Ratio"], rows)
+        yield f"## Interfaces, with `copy`\n\n{table}"
     if "exactness" in args.parts:
         for model in ("copy", *args.lstm[:1]):
-            checks = table(["", ""], exactness(args.du, str(model), args.most))
+            checks = markdown_table(["", ""], exactness(args.du, str(model), args.most))
             yield f"## Exactness of `{Path(model).stem}` on Du's dev set\n\n{checks}"
 
 

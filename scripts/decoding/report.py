@@ -1,17 +1,15 @@
 """The benchmark's tables and its plot."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from contest import Result
 from contestants import Setting
 
+from qg_plugin.formats.table import markdown_table
+
 Results = Mapping[Setting, Mapping[str, Result]]
 HEADLINE = Setting("sentences", 5, 64)
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
 def _label(setting: Setting) -> str:
@@ -35,7 +33,7 @@ def contest_tables(results: Results) -> str:
         ]
         for name in names
     ]
-    return table(["", *map(_label, results), "Peak GB", "Share of the product rate"], rows)
+    return markdown_table(["", *map(_label, results), "Peak GB", "Share of the product rate"], rows)
 
 
 def plot(results: Results, path: Path, title: str) -> None:

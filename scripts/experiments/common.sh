@@ -44,14 +44,7 @@ fi
 
 # Makes what a row with these flags needs and the work folder lacks.
 prepare() {
-  [ -e du/test.references.txt ] || python "$root/preprocess/du_split.py" --data "$data" -o du
-  [ -e text/dict.txt ] || qg prepare -o text --train du/train.jsonl --valid du/valid.jsonl --test du/test.jsonl
-  if [ ! -e bin ]; then
-    rm -rf bin.partial
-    fairseq-preprocess -s src -t tgt --trainpref text/train --validpref text/valid \
-      --testpref text/test --srcdict text/dict.txt --joined-dictionary --destdir bin.partial
-    mv bin.partial bin
-  fi
+  "$root/scripts/prepare_du" . "$data"
   case " $* " in
     *" en_core_web_lg.txt "*) [ -e "$vectors" ] ||
       python "$root/preprocess/spacy_vectors.py" "${SPACY_VECTORS:-en_core_web_lg}" -o "$vectors" ;;

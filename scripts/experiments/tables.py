@@ -14,6 +14,7 @@ from qg_plugin.evaluation.significance import paired_difference
 from qg_plugin.formats.files import text_output
 from qg_plugin.formats.picture import FILLS
 from qg_plugin.formats.records import Origin
+from qg_plugin.formats.table import markdown_table
 
 COLUMNS = {
     **{f"bleu{order}": f"BLEU-{order}" for order in range(1, 5)},
@@ -64,8 +65,7 @@ class Row:
 
 
 def markdown(title: str, rows: dict[str, Row], figure: str | None) -> str:
-    table = [["Model", *COLUMNS.values(), "Difference in BLEU-4", "Seeds", "Minutes"]]
-    table.append(["---"] * len(table[0]))
+    header, table = ["Model", *COLUMNS.values(), "Difference in BLEU-4", "Seeds", "Minutes"], []
     for row in rows.values():
         minutes = row.column("minutes")
         table.append(
@@ -83,7 +83,7 @@ def markdown(title: str, rows: dict[str, Row], figure: str | None) -> str:
     commands = [f"# {row.label}\n{row.runs[0]['command']}" for row in rows.values() if row.runs]
     parts = [
         f"# {title}",
-        "\n".join(f"| {' | '.join(cells)} |" for cells in table),
+        markdown_table(header, table),
         *(f"{MARKS[name]} `{used}` stands in for {name}." for name, used in stand_ins),
         LEGEND,
         *([f"![Rare source words written, by mechanism]({figure})"] if figure else []),

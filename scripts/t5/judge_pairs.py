@@ -14,6 +14,7 @@ from qg_plugin.cli.reporting import run_reported
 from qg_plugin.formats.documents import from_chunk
 from qg_plugin.formats.pairs import read_pairs
 from qg_plugin.formats.records import Record
+from qg_plugin.formats.table import markdown_table
 from qg_plugin.pipeline.askers import Request
 from qg_plugin.pipeline.checking_asker import Candidate, CheckingAsker
 from qg_plugin.pipeline.job import Wish
@@ -92,9 +93,7 @@ def main() -> None:
         row("All written", asker.written, len(contexts), judge),
         row("The file's own", own, len({record.context for record in records}), None),
     ]
-    print(
-        *(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows]), sep="\n"
-    )
+    print(markdown_table(header, rows))
     print(f"\n{len(contexts)} passages in {seconds:.0f} s. The judge is made to pick a span.")
 
 

@@ -13,9 +13,9 @@ MAX_UNPACKED = 1_000_000_000
 MAX_CHARACTERS = 50_000_000
 # In characters; about the 1,024 pieces that a pretrained model takes.
 MAX_CHUNK = 4000
-_MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm", ".xhtml")
+MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm", ".xhtml")
 _ARCHIVES, _PAGED = (".docx", ".pptx", ".epub"), (".pdf", ".pptx")
-STRUCTURED = (*_MARKDOWN, *_HTML, *_ARCHIVES, ".pdf")
+STRUCTURED = (*MARKDOWN, *_HTML, *_ARCHIVES, ".pdf")
 # Some of these decode as text, and would give questions about their markup.
 SAVE_AS = {
     **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), ".docx"),
@@ -32,7 +32,7 @@ def suffix_of(name: str | PurePath) -> str:
 def _read_text(text: str, suffix: str) -> list[Block]:
     if len(text) > MAX_CHARACTERS:
         raise QGError(f"a document is limited to {MAX_CHARACTERS:,} characters; split it")
-    if suffix not in (*_MARKDOWN, *_HTML):
+    if suffix not in (*MARKDOWN, *_HTML):
         return read_plain(text)
     from .markup import read_html, read_markdown
 

@@ -21,8 +21,8 @@ class Pages:
             first, last = (found[1], found[3] if found[2] else found[1]) if found else ("0", None)
             if not 1 <= int(first) <= int(last or first):
                 raise QGError(f"pages are given as 7, 3-9, 12- or 1-4,8, not {text!r}")
-            ranges.append((int(first), last and int(last)))
-        return cls(tuple((first, last or None) for first, last in ranges))
+            ranges.append((int(first), int(last) if last else None))
+        return cls(tuple(ranges))
 
     def among(self, count: int) -> list[int]:
         """Their numbers, from 1."""

@@ -6,6 +6,7 @@ from typing import TextIO
 
 from ...errors import QGError
 from ..files import STDIN, is_stream, text_output
+from ..names import ENDINGS
 from ..records import Question
 from . import data_sets, quizzes
 
@@ -17,17 +18,6 @@ _STREAMED: dict[str, Callable[[Iterable[Question], TextIO, str], None]] = {
     "squad": data_sets.write_squad,
     "gift": quizzes.write_gift,
     "html": quizzes.write_html,
-}
-ENDINGS = {
-    "text": ".txt",
-    "questions": ".txt",
-    "jsonl": ".jsonl",
-    "csv": ".csv",
-    "squad": ".json",
-    "beir": ".beir",
-    "anki": ".apkg",
-    "gift": ".gift",
-    "html": ".html",
 }
 _BY_ENDING = {ending: name for name, ending in ENDINGS.items() if ending != ".txt"} | {
     ".htm": "html"

@@ -96,9 +96,10 @@ def _gift_answer(text: str | None) -> str:
 
 
 def _gift_answers(question: Question) -> list[str]:
+    answer = one_line(question.answer)
     if question.choices:
-        return ["~="[one == question.answer] + _gift_answer(one) for one in question.choices]
-    if not (answer := one_line(question.answer)):
+        return ["~="[one_line(one) == answer] + _gift_answer(one) for one in question.choices]
+    if not answer:
         return []  # An essay question, which the teacher marks.
     typed = dict.fromkeys([answer, re.sub(r"(?i)^(?:an?|the) ", "", answer)])
     # Here "*" matches anything. "->" has no escape, and would make it a matching question.

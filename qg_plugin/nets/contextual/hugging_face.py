@@ -2,50 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from math import ceil
-from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from ...errors import QGError, first_line
+from ..transformers_loading import load_pretrained
 
 # As many as ELMo has. They are spread evenly, and the last is the top one.
 _LAYERS = 3
 _LONGEST_STRETCH = 512
 
 
-def own_config(name: str | Path) -> Any:
-    """A model's settings, less any kernel that they name: transformers would fetch and run it."""
-    from transformers import AutoConfig
-
-    config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-    config._attn_implementation = config._experts_implementation = None
-    return config
-
-
 class HuggingFaceEncoder(nn.Module):
     def __init__(self, name: str) -> None:
         super().__init__()
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        try:
-            model, report = transformers.AutoModel.from_pretrained(
-                name, config=own_config(name), trust_remote_code=False, output_loading_info=True
-            )
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False, add_prefix_space=True
-            )
-        except Exception as error:  # A wrong folder can fail anywhere in there, with any exception.
-            raise QGError(
-                f"{name}: neither ELMo's folder nor a Hugging Face model: {first_line(error)}"
-            ) from None
-        if not self.tokenizer.is_fast:
-            raise QGError(f"{name}: its tokeniser cannot tell which word a piece came from")
-        # Weights that the files lack, such as an unused pooler's, are drawn anew on each load.
-        missing = set(report["missing_keys"])
+        refusal = f"{name}: neither ELMo's folder nor a Hugging Face model"
+        model, self.tokenizer, missing = load_pretrained(
+            name, "AutoModel", refusal, add_prefix_space=True
+        )
         self._loaded = [value for key, value in model.named_parameters() if key not in missing]
         config = model.config
         self.model = (model.get_encoder() if config.is_encoder_decoder else model).float()

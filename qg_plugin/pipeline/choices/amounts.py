@@ -16,6 +16,9 @@ _AT_MOST = re.compile(
     r"(?i)(?:\b(?:under|below|at most|up to|before|within|(?:less|fewer|not? more) than)\W*#"
     r"|#(?: \w+)? or (?:less|fewer|younger|below|lower|earlier))"
 )
+# "Before 400 BC" is right if "before 500 BC" is, and so it is with years ago.
+_COUNTS_BACK = re.compile(r"#(?: \w+){0,3} ?(?:B\.?C|BP\b|ago\b)")
+_IN_TIME = re.compile(r"(?i)\b(?:before|after)\W*#|#.* or (?:earlier|later)")
 # As in "Theresa May", "Henry the Eighth" and "COVID-19".
 _PART_OF_A_NAME = re.compile(
     r"\b(?!(?:The|In|On|By|Since|From|Early|Late|Between|About|Over)\b)"
@@ -65,7 +68,8 @@ class Amount:
         main = self._main
         before, after = self._before + self.text[: main.start], self.text[main.end :] + self._after
         around = f"{before[-25:]}#{after[:25]}"
-        return 1 if _AT_LEAST.search(around) else -bool(_AT_MOST.search(around))
+        direction = 1 if _AT_LEAST.search(around) else -bool(_AT_MOST.search(around))
+        return -direction if _COUNTS_BACK.search(around) and _IN_TIME.search(around) else direction
 
     def alike_in(self, sentence: str) -> Iterator[str]:
         """Amounts with the same unit and about the same size."""

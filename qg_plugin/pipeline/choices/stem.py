@@ -52,27 +52,18 @@ class Stem:
         """A clause has no fair rivals, and what the whole text is about is anyone's first guess."""
         if self.amount:
             return True
-        words, mentions = (
-            len(phrases.core_of(self.answer).split()),
-            sum(phrases.core_of(self.answer) in s for s in self.others),
-        )
-        return words <= _MOST_WORDS + phrases.is_name(self.answer) and mentions <= max(
-            3, len(self.others) / 7
-        )
+        core = phrases.core_of(self.answer)
+        is_short = len(core.split()) <= _MOST_WORDS + phrases.is_name(self.answer)
+        mentions = sum(core in sentence for sentence in self.others)
+        return is_short and mentions <= max(3, len(self.others) / 7)
 
     @property
     def category(self) -> str | None:
         """Of thing, where the question names it."""
         found = _CATEGORY.search(self.question)
-        word = found and (found[1] or found[2])
-        return (
-            word
-            if word
-            and content_words(word)
-            and not word.endswith(("ed", "s"))
-            and word not in ("type", "kind")
-            else None
-        )
+        word = (found[1] or found[2]) if found else ""
+        is_noun = content_words(word) and not word.endswith(("ed", "s"))
+        return word if is_noun and word not in ("type", "kind") else None
 
     def sentence_with(self, text: str) -> str:
         return self.before + text + self.after
@@ -104,9 +95,7 @@ class Stem:
         if self.amount:
             return not re.search(rf"(?<![\w.,]){re.escape(fold(text))}(?!\w)", given)
         own = set(content_words(text)) - set(content_words(self.answer))
-        is_given = own <= set(content_words(given)) or not own.isdisjoint(
-            content_words(self.question)
-        )
+        is_given = own <= set(content_words(given)) or own & set(content_words(self.question))
         return not is_given and not phrases.overlaps(text, self.answer)
 
     def add(self, found: Iterable[tuple[str | None, str | None]], most: int) -> None:
