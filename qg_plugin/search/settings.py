@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..errors import QGError
 
 MAX_BEAM = 100
-LANES = 4
+LANES = 2
 """Where results depend on the batch, work is cut as if for so many cores, whatever there are."""
 
 
