@@ -78,6 +78,7 @@ def test_a_beir_folder_is_its_corpus_and_a_title_is_a_heading(qg, tmp_path):
     (tmp_path / "set/qrels").mkdir(parents=True)
     write_jsonl(tmp_path / "set/corpus.jsonl", [ROWS[0] | {"title": "Odeon"}, ROWS[1]])
     write_jsonl(tmp_path / "set/queries.jsonl", [{"_id": "q", "text": "The query is a fact."}])
+    (tmp_path / "set/README.md").write_text("This data set was made in 2021.")
     (tmp_path / "set/qrels/test.tsv").write_text("query-id\tcorpus-id\tscore\nq\td0\t1\n")
     found = records(qg(*ASK, "set", "-n", 1, "--format", "jsonl").out)
     assert [(r["id"], r["source"], r["context"]) for r in found] == [
@@ -87,6 +88,8 @@ def test_a_beir_folder_is_its_corpus_and_a_title_is_a_heading(qg, tmp_path):
     qg(*ASK, "set", "--samples", 2, "-o", "out.beir")
     judged = (tmp_path / "out.beir/qrels/train.tsv").read_text().splitlines()[1:]
     assert [line.split("\t")[1] for line in judged] == ["d0", "d0", "d1", "d1"]
+    corpus = records((tmp_path / "out.beir/corpus.jsonl").read_text(encoding="utf-8"))
+    assert [passage["title"] for passage in corpus] == ["Odeon", ""]
 
 
 def test_a_json_list_in_a_folder_gets_one_question_to_a_line(tmp_path):
@@ -156,7 +159,9 @@ def test_a_log_gets_the_share_that_is_done_and_the_time_left(monkeypatch, caplog
     clock = iter([0, 0, 30, 30, 30])
     monkeypatch.setattr(progress, "monotonic", lambda: next(clock))
     with caplog.at_level("INFO"):
-        progress.Progress(1000).finish_chunk(250, 2048)
+        shown = progress.Progress(1000)
+        shown.start_clock()
+        shown.finish_chunk(250, 2048)
     assert caplog.messages == ["25%, 2,048 questions, 01:30 left"]
 
 
@@ -218,13 +223,15 @@ def test_a_sampled_record_stays_whole_and_always_gets_its_questions(qg, tmp_path
     texts = ["Opening Hours", "\n\n".join(facts(200))]
     write_jsonl(tmp_path / "a.jsonl", [{"context": text} for text in texts])
     found = records(qg(*ASK, "a.jsonl", "--samples", 2).out)
-    assert [record["context"] for record in found] == [texts[0]] * 2 + [texts[1]] * 2
+    assert [(r["id"], r["context"]) for r in found] == [(1, texts[0])] * 2 + [(2, texts[1])] * 2
 
 
 def test_other_names_do_not_count_beside_a_context(tmp_path):
     row = {"_id": {"$oid": "ab"}, "docid": "A", "title": "T", "text": "No.", "context": "Yes."}
     [record] = read(write_jsonl(tmp_path / "a.jsonl", [row]))
     assert (record.id, record.context, record.title) == (None, "Yes.", "")
+    rows = [{"_id": "a", "context": "Yes."}, {"id": None, "_id": "b", "text": "Yes."}]
+    assert [one.id for one in read(write_jsonl(tmp_path / "a.jsonl", rows))] == ["a", "b"]
 
 
 def test_parquet_may_have_any_type_of_id_and_a_damaged_cell(tmp_path):

@@ -14,7 +14,7 @@ from qg_plugin.corpus.cluster import OFFLINE
 
 ASK = "ask a.jsonl --model copy --samples 1 --beam 1"
 # `ray start` reports over HTTPS that its reports are off.
-CLUSTER = OFFLINE | {"https_proxy": "http://", "PYTHONPATH": str(ROOT)}
+CLUSTER = OFFLINE | {"https_proxy": "http://", "no_proxy": "127.0.0.1", "PYTHONPATH": str(ROOT)}
 NODES = """
 import sys
 from ray.cluster_utils import Cluster
@@ -90,6 +90,8 @@ def test_a_local_ray_goes_on_from_a_local_run_and_keeps_to_this_machine(qg, tmp_
     assert (tmp_path / "q.jsonl").read_text() == qg(*command.split(), "--format", "jsonl").out
 
 
-def test_a_pipe_is_refused(qg_error, tmp_path):
+def test_what_ray_cannot_do_is_refused_before_it_starts(qg_error, tmp_path):
     os.mkfifo(tmp_path / "a.jsonl")
     assert "not a pipe" in qg_error(*ASK.split(), "--ray", "local")
+    assert "on a node of the cluster" in qg_error(*ASK.split(), "--ray", "ray://head:10001")
+    assert "cpu or cuda" in qg_error(*ASK.split(), "--ray", "local", "--device", "cuda:1")

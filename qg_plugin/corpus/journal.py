@@ -55,23 +55,44 @@ class Journal:
         except sqlite3.OperationalError as error:
             raise QGError(f"{self._path}: {error}; is the disk full?") from None
         except sqlite3.DatabaseError as error:
-            raise QGError(f"{self._path}: damaged ({error}); delete it to start again") from None
+            raise self._damaged(error) from None
+
+    def _damaged(self, error: Exception) -> QGError:
+        return QGError(f"{self._path}: damaged ({error}); delete it to start again")
 
     @property
     def is_empty(self) -> bool:
         return not self._run("SELECT 1 FROM chunks LIMIT 1")
 
+    def digests(self) -> frozenset[bytes]:
+        return frozenset(key for (key,) in self._run("SELECT digest FROM chunks"))
+
     def get(self, key: bytes) -> list[Outcome] | None:
-        for (data,) in self._run("SELECT outcomes FROM chunks WHERE digest = ?", key):
-            with suppress(zlib.error):  # A chunk that fails its checksum is done again.
-                return _unpacked(data)
-        return None
+        rows = self._run("SELECT outcomes FROM chunks WHERE digest = ?", key)
+        try:
+            return _unpacked(rows[0][0]) if rows else None
+        except zlib.error as error:
+            raise self._damaged(error) from None
 
     def put(self, key: bytes, outcomes: list[Outcome]) -> None:
         self._run("REPLACE INTO chunks VALUES (?, ?)", key, _packed(outcomes))
 
     def clear(self) -> None:
         self._path.unlink(missing_ok=True)
+
+
+class Waiting:
+    """In place of a journal, where the output is a stream: a chunk is kept only until its turn."""
+
+    def __init__(self) -> None:
+        self._chunks: list[tuple[bytes, list[Outcome]]] = []
+
+    def get(self, key: bytes) -> list[Outcome] | None:
+        places = [place for place, (other, _) in enumerate(self._chunks) if other == key]
+        return self._chunks.pop(places[0])[1] if places else None
+
+    def put(self, key: bytes, outcomes: list[Outcome]) -> None:
+        self._chunks.append((key, outcomes))
 
 
 @contextmanager

@@ -19,18 +19,15 @@ from ..pipeline.job import Wish
 class Done(NamedTuple):
     digest: bytes
     outcomes: list[Outcome]
-    bytes_read: int
 
 
 class Task(NamedTuple):
     digest: bytes
     """Of the chunk."""
     chunk: Chunk
-    bytes_read: int
-    """Of all the input, by the end of this chunk."""
 
     def done_by(self, generator: QuestionGenerator, wish: Wish) -> Done:
-        return Done(self.digest, generator.ask_chunk(self.chunk, wish), self.bytes_read)
+        return Done(self.digest, generator.ask_chunk(self.chunk, wish))
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Order:
 
     def tasks(self, inputs: Inputs) -> Iterator[Task]:
         for chunk in chunks(inputs, self.wish, asker_type(self.model).at_once):
-            yield Task(sha256(repr(chunk).encode()).digest(), chunk, inputs.bytes_read)
+            yield Task(sha256(repr(chunk).encode()).digest(), chunk)
 
     def fingerprint(self, inputs: Inputs) -> str:
         """Of all that decides the questions, but for what the files hold. Not of where it runs."""

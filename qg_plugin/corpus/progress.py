@@ -17,12 +17,11 @@ class Progress:
         self._size, self._read, self._questions, self._sentences = size, 0, 0, 0
         self._bar = tqdm(bar_format="{desc}", delay=3, leave=False, disable=None, miniters=0)
         self._next_line = monotonic() + _FIRST_LINE_SECONDS
-        self.restart_clock()
+        self._since, self._left = (0.0, size), ""
 
-    def restart_clock(self) -> None:
+    def start_clock(self) -> None:
         """What an earlier run did says nothing about the time that is left."""
         self._since = monotonic(), self._read
-        self._left = ""
 
     def finish_chunk(self, bytes_read: int, questions: int) -> None:
         self._read, self._questions = bytes_read, self._questions + questions

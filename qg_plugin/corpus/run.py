@@ -1,13 +1,13 @@
 """`ask_corpus`: from files to an output, a chunk at a time."""
 
 import logging
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Generator, Iterable
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from ..errors import QGError, require
+from ..errors import QGError
 from ..formats.files import is_stream, refuse_overwrite
 from ..formats.inputs import Inputs, as_paths
 from ..formats.outputs import choose_format, write_questions, written_paths
@@ -17,7 +17,7 @@ from ..pipeline.chunks import Outcome, numbered
 from ..pipeline.generator import asker_type
 from ..pipeline.job import Wish
 from ..pipeline.kinds import check_kind
-from .journal import Journal, journal_for
+from .journal import Journal, Waiting, journal_for
 from .order import Done, Order, Task
 from .progress import Progress
 
@@ -32,60 +32,61 @@ class Summary:
     bad_files: int = 0
 
 
+class _Here:
+    def __init__(self, order: Order, progress: Progress) -> None:
+        self._generator, self._wish = order.generator(), order.wish
+        self._generator.on_progress = progress.finish_sentences
+
+    def next_done(self, wanted: Task) -> Done:
+        return wanted.done_by(self._generator, self._wish)
+
+
 class _Run:
     def __init__(self, inputs: Inputs, order: Order, journal: Journal | None) -> None:
         self.inputs, self.order, self.journal = inputs, order, journal
         self.summary, self.progress = Summary(files=len(inputs.paths)), Progress(inputs.size)
+        self._store = journal or Waiting()
 
     def outcomes(self, ray: str | None, workers: int | None) -> Generator[Outcome, None, None]:
-        tasks = self.order.tasks(self.inputs)
-        is_resumed = bool(self.journal and not self.journal.is_empty)
-        for number, task in enumerate(tasks):
-            if saved := self._saved(task):
-                yield from self._counted(saved)
-                self.progress.restart_clock()
-                continue
-            if number:
-                logger.info("going on after %s questions", f"{self.summary.questions:,}")
-            elif is_resumed:
-                logger.warning("the input has changed since the unfinished run")
-            if ray:
-                from .cluster import on_ray
-
-                rest = on_ray(self.inputs, self.order, number, ray, workers)
-            else:
-                rest = self._here(chain([task], tasks))
-            for done in rest:
-                if self.journal:
-                    self.journal.put(done.digest, done.outcomes)
-                yield from self._counted(done)
-            break
+        """In order, though Ray finishes chunks in any."""
+        is_resumed, worker = bool(self.journal and not self.journal.is_empty), None
+        with ExitStack() as stack:
+            for task in self.order.tasks(self.inputs):
+                while (outcomes := self._store.get(task.digest)) is None:
+                    if worker is None:
+                        self._report_start(is_resumed)
+                        worker = stack.enter_context(self._worker(ray, workers))
+                        self.progress.start_clock()
+                    self._store.put(*worker.next_done(task))
+                self._count(outcomes)
+                yield from outcomes
         if self.summary.bad_files == self.summary.files:  # An earlier output then stays as it is.
             if self.journal and not is_resumed:
                 self.journal.clear()
             raise QGError("no file could be read")
 
-    def _saved(self, task: Task) -> Done | None:
-        outcomes = self.journal.get(task.digest) if self.journal else None
-        return None if outcomes is None else Done(task.digest, outcomes, task.bytes_read)
+    def _report_start(self, is_resumed: bool) -> None:
+        if self.summary.questions:
+            logger.info("going on after %s questions", f"{self.summary.questions:,}")
+        elif is_resumed:
+            logger.info("going on with the saved chunks that match the input")
 
-    def _here(self, tasks: Iterable[Task]) -> Iterator[Done]:
-        generator = self.order.generator()
-        generator.on_progress = self.progress.finish_sentences
-        self.progress.restart_clock()
-        for task in tasks:
-            yield self._saved(task) or task.done_by(generator, self.order.wish)
+    def _worker(self, ray: str | None, workers: int | None) -> AbstractContextManager[Any]:
+        if not ray:
+            return nullcontext(_Here(self.order, self.progress))
+        from .cluster import on_ray
 
-    def _counted(self, done: Done) -> list[Outcome]:
-        _, outcomes, bytes_read = done
+        saved = self.journal.digests() if self.journal else frozenset()
+        return on_ray(self.inputs, self.order, saved, ray, workers)
+
+    def _count(self, outcomes: list[Outcome]) -> None:
         unread = [one.is_file for one in outcomes if not isinstance(one, Question)]
         self.summary.questions += len(outcomes) - len(unread)
         self.summary.bad_files += unread.count(True)
         self.summary.bad_records += unread.count(False)
-        self.progress.finish_chunk(bytes_read, len(outcomes) - len(unread))
+        self.progress.finish_chunk(self.inputs.bytes_read, len(outcomes) - len(unread))
         if unread or not self.journal:  # Lines are about to go to the terminal.
             self.progress.clear()
-        return outcomes
 
 
 def ask_corpus(
@@ -117,9 +118,9 @@ def ask_corpus(
     inputs = Inputs(as_paths(paths), wish.reading(pages, lines))
     refuse_overwrite(written_paths(path, name), inputs.paths)
     if ray:
-        require("ray", "--ray", "ray")
-        if not inputs.can_be_read_again:
-            raise QGError("--ray reads files, not a pipe; save the input first")
+        from .cluster import check_for_ray
+
+        check_for_ray(ray, inputs, device)
     if name == "text" and not format and inputs.are_all_records:
         name = "questions"  # So that the output lines up with the input.
     elif samples and not format and is_stream(path):

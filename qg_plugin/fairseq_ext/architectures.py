@@ -101,8 +101,8 @@ class _Defaults:
             args.batch_size_valid = args.batch_size_valid or cls.batch_size
         if args.warmup_updates is None:
             workers = int(os.environ.get("WORLD_SIZE", args.distributed_world_size))
-            per_update = (args.batch_size or cls.batch_size) * workers * args.update_freq[-1]
-            updates = args.max_update or args.max_epoch * pairs // per_update
+            total_batch = (args.batch_size or cls.batch_size) * workers * args.update_freq[-1]
+            updates = args.max_update or args.max_epoch * pairs // total_batch
             args.warmup_updates = max(1, min(LinearToEndConfig.warmup_updates, updates // 4))
         if args.eval_bleu or args.best_checkpoint_metric == "bleu":
             args.eval_bleu = args.maximize_best_checkpoint_metric = True

@@ -5,14 +5,16 @@ import io
 import logging
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from charset_normalizer.utils import identify_sig_or_bom
 
 from ..errors import QGError, first_line, require
 from .documents import MAX_CHARACTERS
-from .fields import is_text
+from .fields import FIELDS, is_text
 from .files import decode_quietly
 from .jsonl import parse_json
 from .records import Unread
@@ -91,25 +93,28 @@ def _plain_rows(batch: Any) -> Iterator[dict[str, object]]:
         yield {name: _plain(cells[row]) for name, cells in listed.items()}
 
 
-class ParquetRows:
-    def __init__(self, stream: Any, name: str, columns: frozenset[str]) -> None:
-        require("pyarrow", f"reading {name}", "parquet")
-        self._stream, self._name, self._columns = stream, name, columns
-        self.share_read = 0.0
+def parquet_rows(stream: Any, name: str) -> tuple[Rows, int]:
+    """And how many there are."""
+    require("pyarrow", f"reading {name}", "parquet")
+    from pyarrow import ArrowException, parquet
 
-    def __iter__(self) -> Rows:
-        from pyarrow import ArrowException, parquet
-
+    @contextmanager
+    def blamed() -> Iterator[None]:
         try:
-            # Without a buffer it reads a whole row group, which may be the whole file.
-            file = parquet.ParquetFile(self._stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-            # Others may be large, as embeddings are.
-            kept = [one for one in file.schema_arrow.names if one.strip().lower() in self._columns]
-            batches = file.iter_batches(_ROWS_AT_ONCE, columns=kept, use_threads=False)
-            rows = (row for batch in batches for row in _plain_rows(batch))
-            for number, row in enumerate(rows, 1):
-                self.share_read = number / file.metadata.num_rows
-                yield f"{self._name}, row {number}", row
+            yield
         except (ArrowException, OSError, OverflowError, UnicodeError) as error:
-            cause = first_line(error)
-            raise QGError(f"{self._name}: damaged, or not a Parquet file ({cause})") from None
+            raise QGError(f"{name}: damaged, or not a Parquet file ({first_line(error)})") from None
+
+    with blamed():
+        # Without a buffer it reads a whole row group, which may be the whole file.
+        file = parquet.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+    # Others may be large, as embeddings are.
+    columns = [one for one in file.schema_arrow.names if one.strip().lower() in FIELDS]
+
+    def rows() -> Rows:
+        with blamed():
+            batches = file.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False)
+            for number, row in enumerate(chain.from_iterable(map(_plain_rows, batches)), 1):
+                yield f"{name}, row {number}", row
+
+    return rows(), file.metadata.num_rows

@@ -28,10 +28,12 @@ def corpus_record(place: str, fields: object) -> Record:
     """It also takes the names that retrieval tools use."""
     values = _by_name(place, fields, ("context",))
     if "context" in values:  # Its title is then a SQuAD article's, and heads no one passage.
+        if type(values.get("_id")) in (str, int):  # MongoDB's is an object.
+            values.setdefault("id", values["_id"])
         return parse_record(place, values, ())
     for name, others in _OTHER_NAMES.items():
         for other in filter(values.__contains__, others):
-            values.setdefault(name, values[other])
+            values[name] = values[other] if values.get(name) is None else values[name]
     record, title = parse_record(place, values, ("context",)), values.get("title")
     return replace(record, title=title) if isinstance(title, str) and is_text(title) else record
 

@@ -36,13 +36,13 @@ def _files_below(folder: Path) -> list[Path]:
         if path.name == BEIR_MARK and path.parent != folder:
             left_out.add(path.parent)
         elif _QUERIES.match(path.name) and any(path.parent.glob("corpus*")):
-            left_out |= {path, path.with_name("qrels")}
+            left_out |= {path, path.with_name("qrels"), path.with_name("README.md")}
         elif path.name.lower().endswith((*READABLE, *PACKED, *SAVE_AS)) and path.is_file():
             found.append(path)
     found = [
         file
         for file in found
-        if left_out.isdisjoint(file.parents)
+        if left_out.isdisjoint((file, *file.parents))
         and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
         and not _is_our_output(file)
     ]
@@ -109,9 +109,9 @@ class Inputs:
         return all(map(self._has_records, self._files))
 
     def _has_records(self, file: _File) -> bool:
-        if file.path.suffix.lower() != ".json" or self.reading.records_are_documents:
-            return self.reading.gives_records(str(file.path))
-        with suppress(QGError, OSError):  # It may be a list of records, or SQuAD's paragraphs.
+        if (known := self.reading.gives_records(str(file.path))) is not None:
+            return known
+        with suppress(QGError, OSError):
             return any(isinstance(one, Record) for one in self._read(file, 0))
         return True
 

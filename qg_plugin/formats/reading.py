@@ -1,13 +1,14 @@
 """One file's records or documents, by its format."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from itertools import chain, islice
 from typing import Any
 
 from ..errors import QGError
-from .corpora import ParquetRows, Rows, file_lines, json_rows
+from .corpora import Rows, file_lines, json_rows, parquet_rows
 from .documents import (
     MARKDOWN,
     MAX_UNPACKED,
@@ -20,7 +21,7 @@ from .documents import (
 )
 from .documents.blocks import Document
 from .documents.pages import Pages
-from .fields import FIELDS, corpus_record
+from .fields import corpus_record
 from .files import decode
 from .jsonl import parse_json
 from .records import Record, Unread
@@ -38,25 +39,38 @@ PACKED = (".jsonl.gz", ".ndjson.gz", ".json.gz", ".parquet")
 _BAD_AT_FIRST = 100
 
 
+_Layout = Enum("_Layout", "DOCUMENT LINES JSON_LINES PARQUET TABLE JSON")
+
+
 @dataclass(frozen=True)
 class Reading:
     """How to read each file."""
 
     lines: bool = False
     records_are_documents: bool = False
-    records_stay_whole: bool = False
-    """As documents, however long they are."""
+    is_for_samples: bool = False
+    """A record then stays whole however long it is, and has its number if it has no id."""
     pages: Pages = field(default_factory=Pages)
     most_unpacked: int = MAX_UNPACKED
 
-    def is_streamed(self, name: str) -> bool:
+    def layout(self, name: str) -> _Layout:
         suffix = suffix_of(name)
-        is_lines = self.lines and suffix not in (*_TABLES, ".json")
-        return is_lines or name.lower().endswith((*_JSON_LINES, *PACKED))
+        if suffix == ".parquet":
+            return _Layout.PARQUET
+        if name.lower().endswith((*_JSON_LINES, *PACKED)):
+            return _Layout.JSON_LINES
+        if suffix in (*_TABLES, ".json"):
+            return _Layout.JSON if suffix == ".json" else _Layout.TABLE
+        return _Layout.LINES if self.lines else _Layout.DOCUMENT
 
-    def gives_records(self, name: str) -> bool:
-        has_rows = self.is_streamed(name) or suffix_of(name) in _TABLES
-        return has_rows and not self.records_are_documents
+    def is_streamed(self, name: str) -> bool:
+        return self.layout(name) in (_Layout.PARQUET, _Layout.JSON_LINES, _Layout.LINES)
+
+    def gives_records(self, name: str) -> bool | None:
+        """None for JSON, which may be a list of records or SQuAD's paragraphs."""
+        if self.records_are_documents or self.layout(name) is _Layout.DOCUMENT:
+            return False
+        return None if self.layout(name) is _Layout.JSON else True
 
     def parse(self, data: bytes, name: str) -> list[Input]:
         """All or nothing. `name` gives the format, and is never opened."""
@@ -75,57 +89,53 @@ class Opened:
 
     def __init__(self, reading: Reading, stream: Any, name: str) -> None:
         self._reading, self._stream, self._name = reading, stream, name
-        self._parquet: ParquetRows | None = None
-        self._share_read = 0.0
+        self._share_read: float | None = None
 
     def bytes_read(self, size: int) -> int:
-        """For progress. Of a file that is not read from start to end, the share of its size."""
-        if self._parquet or not self._reading.is_streamed(self._name):
-            return int(size * (self._parquet.share_read if self._parquet else self._share_read))
+        """For progress. Of a file that is not read from start to end, that share of its size."""
+        if self._share_read is not None:
+            return int(size * self._share_read)
         return self._stream.tell() if self._stream.seekable() else 0
 
     def __iter__(self) -> Iterator[Input | Unread]:
-        if self._reading.is_streamed(self._name):
-            yield from self._records(self._streamed_rows())
-            return
-        whole = list(self._whole(self._stream.read()))
-        for number, one in enumerate(whole, 1):
-            self._share_read = number / len(whole)
-            yield one
+        name, stream, reading = self._name, self._stream, self._reading
+        match reading.layout(name):
+            case _Layout.DOCUMENT:
+                yield read_document(stream.read(), name, reading.pages, reading.most_unpacked)
+            case _Layout.LINES:
+                yield from self._records(self._lines())
+            case _Layout.JSON_LINES:
+                yield from self._records(json_rows(stream, name))
+            case _Layout.PARQUET:
+                yield from self._records(self._counted(*parquet_rows(stream, name)))
+            case _Layout.TABLE:
+                rows = list(table_rows(decode(stream.read(), name), name, ("context",)))
+                yield from self._records(self._counted(rows, len(rows)))
+            case _Layout.JSON:
+                yield from self._json(parse_json(decode(stream.read(), name), name))
 
-    def _streamed_rows(self) -> Rows:
+    def _counted(self, rows: Iterable[tuple[str, Any]], count: int) -> Rows:
+        for number, row in enumerate(rows, 1):
+            self._share_read = number / count
+            yield row
+
+    def _lines(self) -> Rows:
         name, suffix = self._name, suffix_of(self._name)
         if suffix in (*STRUCTURED, *SAVE_AS) and suffix not in MARKDOWN:
             raise QGError(f"{name}: --lines is for plain text, as a {suffix} file has no lines")
-        if suffix == ".parquet":
-            self._parquet = ParquetRows(self._stream, name, FIELDS)
-            return iter(self._parquet)
-        if name.lower().endswith((*_JSON_LINES, *PACKED)):
-            return json_rows(self._stream, name)
-        # A line's questions could not be told from the next one's by running numbers.
-        has_ids = self._reading.records_are_documents
-        return (
-            (place, Record(place, line, id=number if has_ids else None, source=name))
-            if isinstance(line, str)
-            else (place, line)
-            for number, (place, line) in enumerate(file_lines(self._stream, name), 1)
-        )
+        for place, line in file_lines(self._stream, name):
+            yield place, Record(place, line, source=name) if isinstance(line, str) else line
 
-    def _whole(self, data: bytes) -> Iterator[Input | Unread]:
-        name, suffix, reading = self._name, suffix_of(self._name), self._reading
-        if suffix in _TABLES:
-            return self._records(table_rows(decode(data, name), name, ("context",)))
-        if suffix != ".json":
-            return iter([read_document(data, name, reading.pages, reading.most_unpacked)])
-        if isinstance(parsed := parse_json(decode(data, name), name), list):
-            return self._records(listed_rows(parsed, name))
-        rows = ((one.place, one) for one in squad_paragraphs(parsed, name))
-        return self._records(rows, as_documents=not reading.lines)
+    def _json(self, parsed: Any) -> Iterator[Input | Unread]:
+        if isinstance(parsed, list):
+            return self._records(self._counted(listed_rows(parsed, self._name), len(parsed)))
+        rows = [(one.place, one) for one in squad_paragraphs(parsed, self._name)]
+        return self._records(self._counted(rows, len(rows)), as_documents=not self._reading.lines)
 
     def _records(self, rows: Rows, as_documents: bool = False) -> Iterator[Input | Unread]:
         check_pages(self._name, suffix_of(self._name), self._reading.pages)
         as_documents = as_documents or self._reading.records_are_documents
-        records = (self._record(place, row, as_documents) for place, row in rows)
+        records = (self._record(n, *row, as_documents) for n, row in enumerate(rows, 1))
         first = []
         for one in islice(records, _BAD_AT_FIRST):
             first.append(one)
@@ -137,12 +147,14 @@ class Opened:
             yield Document(self._name, [])  # It is reported as having nothing to ask.
         yield from chain(first, records)
 
-    def _record(self, place: str, row: object, as_document: bool) -> Input | Unread:
+    def _record(self, number: int, place: str, row: object, as_document: bool) -> Input | Unread:
         try:
             if isinstance(row, Unread):
                 raise QGError(row.reason)
             if not isinstance(row, Record):
                 row = replace(corpus_record(place, row), source=self._name)
-            return from_chunk(row, self._reading.records_stay_whole) if as_document else row
+            if self._reading.is_for_samples and row.id is None:
+                row = replace(row, id=number)
+            return from_chunk(row, self._reading.is_for_samples) if as_document else row
         except QGError as error:
             return Unread(str(error), holds_place=not as_document)

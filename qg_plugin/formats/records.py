@@ -37,13 +37,15 @@ class Question:
     score: float | None
     choices: tuple[str, ...] | None = None
     """For multiple choice; one of them is the answer."""
+    title: str = ""
+    """Of its record in a corpus. Only BEIR's format has a place for it."""
 
     def numbered(self, number: int) -> "Question":
         return replace(self, id=number) if self.id == NO_ID else self
 
     def as_json(self) -> dict[str, Any]:
         fields = vars(self).copy()
-        choices = fields.pop("choices")
+        choices, _ = fields.pop("choices"), fields.pop("title")
         return fields | {"choices": list(choices)} if choices else fields
 
 

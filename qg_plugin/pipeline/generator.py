@@ -133,7 +133,7 @@ class QuestionGenerator:
         ]
         for record, item in zip(records, self.asker.one_each(asked), strict=True):
             whole = item._replace(context=(0, len(record.context)))
-            yield _question(record.id, record.source, record.context, whole)
+            yield _question(record, record.source, record.context, whole)
         self.on_progress(len(records))
 
     def _ask_documents(self, documents: Sequence[Document], wish: Wish) -> Iterator[Question]:
@@ -167,14 +167,12 @@ def finished(document: Document, statement: Statement, item: Item) -> Question:
     start, end = (0, len(paragraph)) if document.is_chunk else item.context
     item = item._replace(context=(max(start, len(statement.lead)), end))
     source = document.source and statement.source(document.source, (item.answer or (first,))[0])
-    return _question(document.id, source, paragraph, item)
+    return _question(document, source, paragraph, item)
 
 
-def _question(
-    given_id: str | int | None, source: str | None, paragraph: str, item: Item
-) -> Question:
+def _question(of: Record | Document, source: str | None, paragraph: str, item: Item) -> Question:
     return Question(
-        id=NO_ID if given_id is None else given_id,
+        id=NO_ID if of.id is None else of.id,
         source=source,
         question=item.question,
         answer=item.answer and paragraph[slice(*item.answer)],
@@ -182,4 +180,5 @@ def _question(
         context=paragraph[slice(*item.context)],
         score=item.score,
         choices=item.choices,
+        title=of.title,
     )

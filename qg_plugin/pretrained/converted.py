@@ -8,15 +8,16 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import ctranslate2
 import numpy as np
 import torch
+from filelock import FileLock
 from tokenizers import Tokenizer
 
 from ..errors import QGError
+from ..formats.files import staged_folder
 from .hub import Pretrained
 
 logger = logging.getLogger(__name__)
@@ -92,15 +93,14 @@ def converted(
     key = hashlib.sha256(repr((_CACHE_VERSION, major, *base, int8)).encode() + changes)
     folder = cache_folder() / f"{Path(base.name).name}-{key.hexdigest()[:16]}"
     if not folder.exists():
-        logger.info("preparing %s in %s; this happens once", base.name, folder)
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
-            _convert(base, make(), Path(scratch, "model"), int8)
-            try:
-                Path(scratch, "model").rename(folder)
-            except OSError:
-                if not folder.exists():  # Otherwise another process has just made the same.
-                    raise
+        # Many workers may start at once, and each would load the whole model in fp32.
+        with FileLock(folder.parent.with_suffix(".lock")):
+            if not folder.exists():
+                logger.info("preparing %s in %s; this happens once", base.name, folder)
+                with staged_folder(folder) as scratch:
+                    scratch.rmdir()  # The converter makes it.
+                    _convert(base, make(), scratch, int8)
     return Converted(folder, int8)
 
 

@@ -12,7 +12,7 @@ from itertools import count, islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, sleep
 
 from qg_plugin import QuestionGenerator
 from qg_plugin.cli.reporting import run_reported
@@ -55,10 +55,14 @@ def corpus_in(folder: Path, texts: Iterable[str]) -> Path:
 def timed(folder: Path, output: str, *flags: str) -> tuple[float, float]:
     """Seconds with start-up, and the command's own peak memory in MB."""
     start = perf_counter()
-    process = subprocess.Popen([*ASK, "-o", output, *flags], cwd=folder)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
+    peak = 0
+    with subprocess.Popen([*ASK, "-o", output, *flags], cwd=folder) as process:
+        while process.poll() is None:  # Its ru_maxrss would start from this process's.
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            sleep(0.2)
     assert not process.returncode
-    return perf_counter() - start, usage.ru_maxrss / 1024
+    return perf_counter() - start, peak / 1024
 
 
 def scale(work: Path, paragraphs: list[str], sizes: list[int]) -> None:

@@ -7,10 +7,11 @@ import argparse
 import json
 from collections import defaultdict
 from pathlib import Path
-from time import perf_counter
+from zlib import crc32
 
 import bm25s
 import numpy as np
+import safetensors.torch
 import Stemmer
 from numpy.typing import NDArray
 
@@ -20,6 +21,7 @@ from qg_plugin.evaluation.significance import paired_difference
 from qg_plugin.formats.files import read_lines, text_output
 from qg_plugin.formats.jsonl import json_line
 from qg_plugin.formats.pairs import read_pairs
+from qg_plugin.nets.storage import read_model
 
 DATA_SETS = {"SQuAD dev": "squad/dev-v1.1.json", "FairytaleQA": "fairytaleqa/test.json"}
 # Lucene's keeps "what" and "did", so any question makes them common and helps. The longer list
@@ -51,13 +53,13 @@ def resampled_mrr(ranks: NDArray[np.float64], relevant: NDArray[np.int64]) -> li
 
 
 def expanded(passages: list[str], folder: Path, model: str, samples: int) -> list[str]:
-    corpus, output = folder / "corpus.jsonl", folder / f"{Path(model).name}-{samples}.jsonl"
+    weights = crc32(safetensors.torch.save(read_model(model).weights))
+    corpus = folder / "corpus.jsonl"
+    output = folder / f"{Path(model).name}-{weights:08x}-{samples}.jsonl"
     if not output.exists():
         with text_output(corpus) as file:
             file.writelines(json_line({"_id": n, "text": text}) for n, text in enumerate(passages))
-        start = perf_counter()
         ask_corpus(corpus, output, model=model, samples=samples)
-        print(f"<!-- {output.name}: {perf_counter() - start:.0f} s -->", flush=True)
     questions = defaultdict(list)
     for record in map(json.loads, read_lines(output)):
         questions[record["id"]].append(record["question"])

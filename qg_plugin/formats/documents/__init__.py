@@ -90,5 +90,7 @@ def from_chunk(record: Record, stays_whole: bool = False) -> Document:
     """A record that the user has cut to size stays whole, if a model can take it."""
     is_chunk = stays_whole or len(record.context) <= MAX_CHUNK
     blocks = [Block(record.context)] if is_chunk else from_text(record).blocks
-    title = [Block(record.title, is_heading=True)] * bool(record.title.strip())
-    return Document(record.place, title + blocks, record.source, record.id, is_chunk)
+    heading = [Block(record.title, is_heading=True)] * bool(record.title.strip())
+    return Document(
+        record.place, heading + blocks, record.source, record.id, is_chunk, title=record.title
+    )

@@ -47,6 +47,7 @@ class Document:
     """Whether its one passage is a record as the user cut it, which stays whole."""
     notes: tuple[str, ...] = ()
     """What could not be read."""
+    title: str = ""
 
 
 def tidy(text: str) -> str:

@@ -138,7 +138,7 @@ def write_beir(questions: Iterable[Question], folder: Path) -> None:
         for number, one in enumerate(filter(lambda one: one.question, questions), 1):
             name, is_new = names.of_text(one.context, one.id)
             if is_new:
-                passage = {"_id": name, "title": "", "text": one.context}
+                passage = {"_id": name, "title": one.title, "text": one.context}
                 corpus.write(json_line(passage | {"metadata": {"source": one.source}}))
             metadata = {"id": one.id, "answer": one.answer, "score": one.score}
             queries.write(
