@@ -270,3 +270,11 @@ def test_output_that_is_redirected_into_the_folder_is_not_read(tmp_path):
     code = "from qg_plugin.formats.inputs import *; print(*Inputs([Path()], Reading()).paths)"
     run(f"""bash -c 'python -c "{code}" > q.jsonl'""", tmp_path)
     assert (tmp_path / "q.jsonl").read_text() == "a.jsonl\n"
+
+
+def test_a_record_has_few_sentences_tried_for_each_question(tmp_path):
+    parrot = Parrot()
+    parrot.breadth = 8
+    path = write_jsonl(tmp_path / "a.jsonl", [{"context": " ".join(facts(8))}])
+    assert len(QuestionGenerator(parrot).ask_files(path, n=1)) == 1
+    assert list(map(len, parrot.batches)) == [3]

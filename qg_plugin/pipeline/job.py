@@ -31,6 +31,8 @@ MAX_SAMPLES = 200
 _ROUNDS = 3
 # Sentences to try before giving up: so many for each question, and so many more.
 _TRIES_EACH, _TRIES_MORE = 10, 30
+# Records come by the million. Trying all their sentences is slower, and gains next to nothing.
+_BREADTH_IN_A_RECORD = 3
 _JITTER, _VARIETY = 0.25, 0.2
 
 
@@ -137,6 +139,8 @@ class Job:
         for index in sorted(range(len(worth)), key=worth.__getitem__):
             untried[part_of[index]].append(index)
         breadth, rounds = self._asker.breadth, Counter[int]()
+        if self.document.is_chunk:
+            breadth = min(breadth, _BREADTH_IN_A_RECORD)
         while len(self.picks) < n and self._tried < (_TRIES_EACH * n + _TRIES_MORE) * breadth:
             filled = Counter(part_of[pick.statement] for pick in self.picks)
 
