@@ -99,7 +99,10 @@ def main() -> None:
     print("| | Added |", *(f"MRR@10, {name} stop list | Gain |" for name in STOP_LISTS))
     print("|---" * (2 + 2 * len(STOP_LISTS)) + "|")
     for name, file in DATA_SETS.items():
-        report(name, args.data / file, args.output / Path(file).parent, args.runs)
+        if (args.data / file).exists():
+            report(name, args.data / file, args.output / Path(file).parent, args.runs)
+        else:
+            print(f"| {name} | not run: no {args.data / file} |")
 
 
 if __name__ == "__main__":
