@@ -55,9 +55,13 @@ class AdapterModel(PluginModel):
         return self
 
     def precision(self) -> Any:
-        """T5 overflows in fp16."""
-        on_gpu = self.network.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
-        return torch.autocast("cuda", torch.bfloat16) if on_gpu else nullcontext()
+        """Use bf16 where it is native, as T5 overflows in fp16. A CPU uses it only to train."""
+        device = self.network.device.type
+        if device == "cuda":
+            is_native = torch.cuda.is_bf16_supported(False)
+        else:
+            is_native = self.training and torch.cpu._is_avx512_bf16_supported()
+        return torch.autocast(device, torch.bfloat16) if is_native else nullcontext()
 
     def forward(self, sample: dict[str, Any]) -> tuple[Tensor, Tensor]:
         labels = sample["labels"]
