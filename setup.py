@@ -15,9 +15,7 @@ setup(
     license="MIT",
     python_requires=">=3.10",
     packages=find_packages(include=["qg_plugin", "qg_plugin.*"]),
-    package_data={
-        "qg_plugin": ["py.typed", "models/*/*", "formats/outputs/*.html", "server/page/*"]
-    },
+    package_data={"qg_plugin": ["py.typed", "models/*/*", "outputs/*.html", "server/page/*"]},
     install_requires=[
         "charset-normalizer>=3.4",
         "click",  # spaCy imports it without declaring it.

@@ -7,7 +7,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from qg_plugin import QGError
-from qg_plugin.formats.files import staged
+from qg_plugin.files.writing import staged
 
 
 def download(url: str, path: Path) -> None:

@@ -18,8 +18,9 @@ from download import download
 
 from qg_plugin import QGError
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.files import read_lines, read_text, staged
-from qg_plugin.formats.jsonl import parse_json
+from qg_plugin.files.jsonl import parse_json
+from qg_plugin.files.text import read_lines, read_text
+from qg_plugin.files.writing import staged
 
 SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
 DU = "https://raw.githubusercontent.com/xinyadu/nqg/8211129a3e97d29f3e4563e35f65e4a892f70ef0/data"

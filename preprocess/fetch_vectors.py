@@ -8,7 +8,7 @@ from download import download
 
 from qg_plugin import QGError
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.files import staged
+from qg_plugin.files.writing import staged
 
 GLOVE = "https://nlp.stanford.edu/data/glove.840B.300d.zip"
 GLOVE_TEXT = "glove.840B.300d.txt"

@@ -7,7 +7,7 @@ from pathlib import Path
 import spacy
 
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.files import text_output
+from qg_plugin.files.writing import text_output
 
 
 def main() -> None:

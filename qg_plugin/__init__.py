@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 from .errors import QGError
 
 if TYPE_CHECKING:
-    from .corpus.run import ask_corpus
-    from .formats.outputs import write_questions
-    from .formats.records import Question
-    from .pipeline.generator import QuestionGenerator
+    from .asking.generator import QuestionGenerator
+    from .outputs import write_questions
+    from .records import Question
+    from .runs.run import ask_corpus
 
 __version__ = "0.1.0"
 __all__ = ["QGError", "Question", "QuestionGenerator", "ask_corpus", "write_questions"]
 # Imported on first use, so that `import qg_plugin` and `qg --help` start at once.
 _HOMES = {
-    "Question": ".formats.records",
-    "QuestionGenerator": ".pipeline.generator",
-    "ask_corpus": ".corpus.run",
-    "write_questions": ".formats.outputs",
+    "Question": ".records",
+    "QuestionGenerator": ".asking.generator",
+    "ask_corpus": ".runs.run",
+    "write_questions": ".outputs",
 }
 
 

@@ -6,8 +6,8 @@ import torch
 from helpers import PLUGIN, Parrot, binarise, run, tiny, toy_pairs, write_jsonl
 from hypothesis import settings
 
+from qg_plugin.backends.copying import CopyingAsker
 from qg_plugin.cli.main import main
-from qg_plugin.pipeline.copying_asker import CopyingAsker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -12,10 +12,10 @@ from pathlib import Path
 import torch
 
 import qg_plugin
+from qg_plugin.backends.base import Item
 from qg_plugin.nets.acnn import ACNN
 from qg_plugin.nets.config import LSTMConfig, TransformerConfig
 from qg_plugin.nets.transformer import CopyTransformer
-from qg_plugin.pipeline.askers import Item
 from qg_plugin.text.encoding import encode_source
 from qg_plugin.text.reading import in_window
 from qg_plugin.text.tokens import tokenize

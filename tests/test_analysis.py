@@ -14,12 +14,13 @@ from hypothesis import strategies as st
 
 from qg_plugin.evaluation import du
 from qg_plugin.evaluation.copying import copying, vocabulary_saving
+from qg_plugin.evaluation.origins import trace
+from qg_plugin.evaluation.picture import FILLS
 from qg_plugin.evaluation.significance import paired_difference, resample
-from qg_plugin.formats.documents import from_text
-from qg_plugin.formats.picture import FILLS
-from qg_plugin.formats.records import Origin, Record, Word
-from qg_plugin.pipeline.origins import trace
-from qg_plugin.pipeline.passages import statements
+from qg_plugin.evaluation.words import Origin, Word
+from qg_plugin.inputs.documents import from_text
+from qg_plugin.inputs.passages import statements
+from qg_plugin.records import Record
 from qg_plugin.search.decoding import Draft
 from qg_plugin.text.encoding import encode_question, encode_source
 from qg_plugin.text.reading import in_window, read_sources, window

@@ -12,7 +12,7 @@ from helpers import ROOT, random_network, run, start, write_jsonl
 
 from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.evaluation.report import score
-from qg_plugin.formats.files import read_lines
+from qg_plugin.files.text import read_lines
 from qg_plugin.nets.storage import describe_network, load_network
 
 BUNDLED = ROOT / "qg_plugin/models/copy"

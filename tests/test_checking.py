@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qg_plugin import QGError, QuestionGenerator
+from qg_plugin.backends.adapter import CheckingAsker
+from qg_plugin.checks.rules import Distinct, flaw
 from qg_plugin.fairseq_ext.dataset import _cut
 from qg_plugin.fairseq_ext.lexicon import Lexicon
-from qg_plugin.formats.records import Record
-from qg_plugin.pipeline.checking_asker import CheckingAsker
-from qg_plugin.pipeline.flaws import Distinct, flaw
 from qg_plugin.pretrained.reader import Reading
 from qg_plugin.pretrained.writer import Draft, Proposal
+from qg_plugin.records import Record
 from qg_plugin.text import prompts
 from qg_plugin.text.answers import overlap_f1
 from qg_plugin.text.reading import Passage

@@ -9,14 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qg_plugin import QuestionGenerator
-from qg_plugin.formats.documents import from_text
-from qg_plugin.formats.records import Record
-from qg_plugin.pipeline.askers import Item
-from qg_plugin.pipeline.choices import phrases
-from qg_plugin.pipeline.choices.amounts import Amount
-from qg_plugin.pipeline.cloze import blanked
-from qg_plugin.pipeline.job import Wish
-from qg_plugin.pipeline.passages import statements
+from qg_plugin.asking.job import Wish
+from qg_plugin.backends.base import Item
+from qg_plugin.inputs.documents import from_text
+from qg_plugin.inputs.passages import statements
+from qg_plugin.kinds.cloze import blanked
+from qg_plugin.kinds.distractors import phrases
+from qg_plugin.kinds.distractors.amounts import Amount
+from qg_plugin.records import Record
 
 
 def ask(sentences, n, at_once=32, **options):

@@ -8,7 +8,7 @@ from helpers import run
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qg_plugin.compiling.tracing import compile_function
+from qg_plugin.search.compiling.tracing import compile_function
 
 WEIGHT = torch.randn(40, 64, generator=torch.Generator().manual_seed(0))
 INT8_LAYER = compile_function(lambda x: F.linear(x, WEIGHT), torch.ones(1, 64), int8=True)

@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from qg_plugin import QGError, QuestionGenerator, ask_corpus
-from qg_plugin.corpus import progress
-from qg_plugin.formats.inputs import Inputs
-from qg_plugin.formats.reading import Reading
-from qg_plugin.formats.records import Record
-from qg_plugin.pipeline.chunks import chunks
-from qg_plugin.pipeline.job import Wish
+from qg_plugin.asking.chunks import chunks
+from qg_plugin.asking.job import Wish
+from qg_plugin.inputs.reading import Reading
+from qg_plugin.inputs.sources import Inputs
+from qg_plugin.records import Record
+from qg_plugin.runs import progress
 
 ASK = ("ask", "--model", "copy")
 TEXTS = ["The café opened in Zürich in 1932.", "Marie Curie paid £5 for a ticket to Paris."]
@@ -267,7 +267,7 @@ def test_half_a_file_in_a_folder_is_an_error(tmp_path):
 
 def test_output_that_is_redirected_into_the_folder_is_not_read(tmp_path):
     write_jsonl(tmp_path / "a.jsonl", ROWS)
-    code = "from qg_plugin.formats.inputs import *; print(*Inputs([Path()], Reading()).paths)"
+    code = "from qg_plugin.inputs.sources import *; print(*Inputs([Path()], Reading()).paths)"
     run(f"""bash -c 'python -c "{code}" > q.jsonl'""", tmp_path)
     assert (tmp_path / "q.jsonl").read_text() == "a.jsonl\n"
 

@@ -26,7 +26,7 @@ from helpers import (
 )
 
 from qg_plugin import QuestionGenerator, fairseq_ext  # noqa: F401  (it registers the plugin)
-from qg_plugin.formats.pairs import read_pairs
+from qg_plugin.inputs.pairs import read_pairs
 
 SCRIPTS = ROOT / "scripts/experiments"
 

@@ -5,12 +5,12 @@ import torch
 from helpers import QUESTIONS, VARIANTS, random_network
 
 from qg_plugin.errors import QGError
-from qg_plugin.formats.glove import GloveFile
 from qg_plugin.nets.batch import pad_ids, shift_right
 from qg_plugin.nets.dropout import dropout
 from qg_plugin.text.encoding import encode_question
 from qg_plugin.text.tokens import tokenize
 from qg_plugin.text.vocabulary import EOS, PAD
+from qg_plugin.training.glove import GloveFile
 
 each_variant = pytest.mark.parametrize("variant", VARIANTS)
 

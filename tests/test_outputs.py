@@ -11,7 +11,7 @@ from lxml import html
 from pygiftparser import parser as gift
 
 from qg_plugin import QGError, Question, write_questions
-from qg_plugin.formats.pairs import read_pairs
+from qg_plugin.inputs.pairs import read_pairs
 
 NASTY = r"=1+1 <img src=x> {{c1::a}} [sound:a.mp3] \(x\) ~ # {b}: é"
 PLAIN = Question(

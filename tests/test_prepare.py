@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from qg_plugin.fairseq_ext.dataset import load_side
 from qg_plugin.fairseq_ext.lexicon import Lexicon
-from qg_plugin.formats import prepared
-from qg_plugin.formats.files import read_text
-from qg_plugin.formats.pairs import read_pairs
-from qg_plugin.formats.records import Record
+from qg_plugin.files.text import read_text
+from qg_plugin.inputs.pairs import read_pairs
+from qg_plugin.records import Record
 from qg_plugin.text.tokens import join, tokenize
+from qg_plugin.training import prepared
 
 CONTEXT = "Zoë ran a café. She sold it in 1999; it cost £5. Nobody knows “why”."
 ROWS = [

@@ -6,7 +6,7 @@ from helpers import ROOT, run
 
 from qg_plugin.evaluation import du
 from qg_plugin.evaluation.treebank import treebank_tokens
-from qg_plugin.formats.files import read_lines
+from qg_plugin.files.text import read_lines
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.server.app import Limits, create_app
 from qg_plugin.server.running import listen
 
-ARTICLE = ROOT / "tests/documents/article.pdf"
+ARTICLE = ROOT / "tests/inputs/documents/samples/article.pdf"
 
 
 @contextmanager

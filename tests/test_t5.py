@@ -4,9 +4,9 @@ import pytest
 from helpers import ROOT, write_jsonl
 
 from qg_plugin import QGError, QuestionGenerator
-from qg_plugin.formats.records import BLANK
+from qg_plugin.records import BLANK
 
-ARTICLE = ROOT / "tests/documents/article.pdf"
+ARTICLE = ROOT / "tests/inputs/documents/samples/article.pdf"
 
 
 @pytest.fixture(scope="module")

@@ -23,8 +23,8 @@ def _model_options(args: Namespace) -> dict[str, Any]:
 
 
 def ask(args: Namespace) -> None:
-    from ..corpus.run import ask_corpus
-    from ..formats.files import STDIN
+    from ..files.text import STDIN
+    from ..runs.run import ask_corpus
 
     names = "n samples kind seed lines pages format ray workers".split()
     options = {name: getattr(args, name) for name in names} | _model_options(args)
@@ -37,7 +37,7 @@ def ask(args: Namespace) -> None:
 
 
 def serve(args: Namespace) -> None:
-    from ..pipeline.generator import QuestionGenerator
+    from ..asking.generator import QuestionGenerator
     from ..server.running import listen, run
 
     with listen(args.port) as listener:
@@ -45,7 +45,7 @@ def serve(args: Namespace) -> None:
 
 
 def prepare(args: Namespace) -> None:
-    from ..pipeline.prepare import prepare
+    from ..training.prepare import prepare
 
     splits = {name: path for name in ("train", "valid", "test") if (path := getattr(args, name))}
     prepare(splits, args.output, tags=not args.no_tags)
@@ -55,7 +55,7 @@ def _print_result(result: Any, as_json: bool) -> None:
     import json
     from dataclasses import asdict
 
-    from ..formats.files import text_output
+    from ..files.writing import text_output
 
     with text_output(None) as output:
         parts = result.as_json() if hasattr(result, "as_json") else asdict(result)
@@ -63,9 +63,9 @@ def _print_result(result: Any, as_json: bool) -> None:
 
 
 def score(args: Namespace) -> None:
-    from ..formats.files import display_name, read_lines
-    from ..formats.generate_output import read_generate_output
-    from ..formats.records import Run
+    from ..evaluation.generate_output import read_generate_output
+    from ..evaluation.runs import Run
+    from ..files.text import display_name, read_lines
 
     files = [args.sources, args.references, args.hypotheses]
     if any(files) if args.generated else not all(files):
@@ -86,8 +86,8 @@ def score(args: Namespace) -> None:
 
 
 def analyze(args: Namespace) -> None:
-    from ..formats.files import refuse_overwrite, text_output
-    from ..pipeline.analysis import measure_copying, measure_vocabulary
+    from ..evaluation.analysis import measure_copying, measure_vocabulary
+    from ..files.writing import refuse_overwrite, text_output
 
     if not args.model:
         if args.output:
@@ -107,8 +107,9 @@ def analyze(args: Namespace) -> None:
 
 
 def explain(args: Namespace) -> None:
-    from ..formats.files import display_name, read_lines, refuse_overwrite, text_output
-    from ..formats.picture import draw_origins
+    from ..evaluation.picture import draw_origins
+    from ..files.text import display_name, read_lines
+    from ..files.writing import refuse_overwrite, text_output
 
     if args.output.suffix.lower() != ".svg":
         raise QGError(f"{args.output}: the picture is an SVG file, so its name must end in .svg")
@@ -120,7 +121,7 @@ def explain(args: Namespace) -> None:
             f"one per line, not {len(sentences)}"
         )
 
-    from ..pipeline.analysis import explain
+    from ..evaluation.analysis import explain
 
     explained = explain(_load_searcher(args), sentences)
     with text_output(args.output) as output:
@@ -128,9 +129,9 @@ def explain(args: Namespace) -> None:
 
 
 def rate_sheets(args: Namespace) -> None:
+    from ..evaluation.sheets import write_study
     from ..evaluation.study import draw_study, rater_order
-    from ..formats.files import read_lines
-    from ..formats.sheets import write_study
+    from ..files.text import read_lines
 
     if len(dict(args.systems)) < len(args.systems):
         raise QGError("two systems have the same name; give each as NAME=FILE")
@@ -140,8 +141,8 @@ def rate_sheets(args: Namespace) -> None:
 
 
 def rate_report(args: Namespace) -> None:
+    from ..evaluation.sheets import read_ratings, read_study
     from ..evaluation.study import findings
-    from ..formats.sheets import read_ratings, read_study
 
     if len({path.resolve() for path in args.sheets}) < len(args.sheets):
         raise QGError("a sheet is named twice, which would count as two raters who agree")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..formats.names import ENDINGS, KINDS
+from ..outputs.names import ENDINGS, KINDS
 from . import commands
 from .reporting import run_reported
 

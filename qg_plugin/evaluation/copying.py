@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
-from ..formats.records import Origin, Word
 from ..text.keys import fold, keys, placeholders
 from ..text.tokens import Token
+from .words import Origin, Word
 
 
 @dataclass(frozen=True)

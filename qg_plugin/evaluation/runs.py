@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from statistics import fmean, stdev
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import QGError
-from ..formats.records import Run
 from . import du
 from .report import FIGURES, Scores, score
 from .significance import METRICS, RESAMPLES, Difference, paired_difference, resample, t_test
+
+
+class Run(NamedTuple):
+    """One system's questions for a test set, line by line."""
+
+    name: str
+    sources: Sequence[str]
+    references: Sequence[str]
+    hypotheses: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import QGError
-from ..formats.sheets import SCALES, Item, Study
+from .sheets import SCALES, Item, Study
 from .significance import t_test
 
 

@@ -13,7 +13,6 @@ from fairseq.dataclass.utils import gen_parser_from_dataclass
 from fairseq.models import ARCH_CONFIG_REGISTRY, MODEL_REGISTRY, register_model
 
 from ..errors import QGError
-from ..formats.glove import GloveFile
 from ..nets.acnn import ACNN
 from ..nets.contextual import ContextualEncoder
 from ..nets.network import Network
@@ -22,6 +21,7 @@ from ..nets.transformer import CopyTransformer
 from ..pretrained.adapter import AdapterSpec
 from ..pretrained.hub import Pretrained
 from ..text.vocabulary import VocabularyConfig, build_vocabulary
+from ..training.glove import GloveFile
 from . import presets
 from .criterion import CopyCrossEntropyConfig
 from .exits import one_line_errors

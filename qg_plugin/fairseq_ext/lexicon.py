@@ -7,7 +7,9 @@ from typing import Any
 from fairseq.data import Dictionary
 from torch import Tensor
 
-from ..formats.prepared import (
+from ..text.sentences import Span
+from ..text.tokens import Token, join_line
+from ..training.prepared import (
     SENTENCE_END,
     SENTENCE_START,
     check_format,
@@ -15,8 +17,6 @@ from ..formats.prepared import (
     opens_answer,
     to_symbol,
 )
-from ..text.sentences import Span
-from ..text.tokens import Token, join_line
 
 
 class Lexicon(Dictionary):

@@ -10,7 +10,6 @@ from fairseq.data import data_utils
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from ..formats.prepared import paragraph_from_symbols
 from ..nets.batch import pad_ids
 from ..pretrained.spelling import MAX_OUTPUT_PIECES, Speller
 from ..text import prompts
@@ -18,6 +17,7 @@ from ..text.reading import Passage
 from ..text.sentences import Span
 from ..text.tokens import join_line
 from ..text.vocabulary import EOS
+from ..training.prepared import paragraph_from_symbols
 from .dataset import Indices, RowDataset, collate_sources, read_rows
 from .lexicon import Lexicon
 from .model import NO_LABEL

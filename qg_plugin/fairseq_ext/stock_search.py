@@ -7,10 +7,10 @@ import torch
 from fairseq.sequence_generator import EnsembleModel, SequenceGenerator
 from torch import Tensor
 
-from ..compiling.nests import map_leaves
 from ..errors import QGError
 from ..nets.batch import padded_length, shift_right
 from ..nets.network import Network
+from ..search.compiling.nests import map_leaves
 from ..search.rules import Rules
 from ..text.encoding import MAX_QUESTION_TOKENS, Source
 from ..text.vocabulary import EOS, PAD, UNK

@@ -13,7 +13,7 @@ import safetensors.torch
 import torch
 
 from ..errors import QGError
-from ..formats.files import staged
+from ..files.writing import staged
 from ..text.vocabulary import Vocabulary, VocabularyConfig
 from .acnn import ACNN
 from .config import LSTMConfig, TransformerConfig

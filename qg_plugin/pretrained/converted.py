@@ -17,7 +17,7 @@ from filelock import FileLock
 from tokenizers import Tokenizer
 
 from ..errors import QGError
-from ..formats.files import staged_folder
+from ..files.writing import staged_folder
 from .hub import Pretrained
 
 logger = logging.getLogger(__name__)

@@ -9,9 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..compiling.layers import WIDEST_STEADY_HEAD
-from ..compiling.nests import map_leaves
-from ..compiling.tracing import compile_function
 from ..nets.batch import PADDING_STEP
 from ..nets.config import TransformerConfig
 from ..nets.network import Memory, Network
@@ -19,6 +16,9 @@ from ..nets.past import Past
 from ..text.encoding import FEATURES
 from ..text.vocabulary import EOS, UNK
 from .beam import Candidates, Scores, Take
+from .compiling.layers import WIDEST_STEADY_HEAD
+from .compiling.nests import map_leaves
+from .compiling.tracing import compile_function
 from .rules import Changes, Ids, Rules
 from .settings import SearchSettings
 from .shortlist import Shortlist

@@ -16,15 +16,15 @@ from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from .. import __version__
+from ..asking.generator import QuestionGenerator
+from ..asking.job import Wish
 from ..errors import QGError
-from ..formats.jsonl import json_line
-from ..formats.names import ENDINGS, KINDS, Kind
-from ..formats.outputs import choose_format, write_questions
-from ..formats.reading import READABLE
-from ..formats.records import Question
-from ..pipeline.generator import QuestionGenerator
-from ..pipeline.job import Wish
-from ..pipeline.kinds import check_kind
+from ..files.jsonl import json_line
+from ..inputs.reading import READABLE
+from ..kinds.shaping import check_kind
+from ..outputs import choose_format, write_questions
+from ..outputs.names import ENDINGS, KINDS, Kind
+from ..records import Question
 from .guard import Guard
 from .worker import Client, Worker
 

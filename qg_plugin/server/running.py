@@ -5,8 +5,8 @@ import socket
 
 import uvicorn
 
+from ..asking.generator import QuestionGenerator
 from ..errors import QGError
-from ..pipeline.generator import QuestionGenerator
 from .app import create_app
 
 logger = logging.getLogger(__name__)

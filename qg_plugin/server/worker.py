@@ -7,11 +7,10 @@ from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequen
 from itertools import count
 from typing import Any, cast
 
-from ..formats.documents.blocks import Document
-from ..formats.reading import Input
-from ..formats.records import Question, Record
-from ..pipeline.generator import QuestionGenerator, finished
-from ..pipeline.job import Job, Wish
+from ..asking.generator import QuestionGenerator, finished
+from ..asking.job import Job, Wish
+from ..inputs.reading import Input
+from ..records import Document, Question, Record
 
 logger = logging.getLogger(__name__)
 

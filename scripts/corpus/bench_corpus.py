@@ -16,10 +16,10 @@ from time import perf_counter, sleep
 
 from qg_plugin import QuestionGenerator
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.files import text_output
-from qg_plugin.formats.jsonl import json_line
-from qg_plugin.formats.pairs import read_pairs
-from qg_plugin.formats.table import markdown_table
+from qg_plugin.files.jsonl import json_line
+from qg_plugin.files.tables import markdown_table
+from qg_plugin.files.writing import text_output
+from qg_plugin.inputs.pairs import read_pairs
 from qg_plugin.text.sentences import split_sentences
 
 ASK = [sys.executable, "-m", "qg_plugin", "ask", "corpus.jsonl", "--model", "copy"]

@@ -18,9 +18,10 @@ from numpy.typing import NDArray
 from qg_plugin import ask_corpus
 from qg_plugin.cli.reporting import run_reported
 from qg_plugin.evaluation.significance import paired_difference
-from qg_plugin.formats.files import read_lines, text_output
-from qg_plugin.formats.jsonl import json_line
-from qg_plugin.formats.pairs import read_pairs
+from qg_plugin.files.jsonl import json_line
+from qg_plugin.files.text import read_lines
+from qg_plugin.files.writing import text_output
+from qg_plugin.inputs.pairs import read_pairs
 from qg_plugin.nets.storage import read_model
 
 DATA_SETS = {"SQuAD dev": "squad/dev-v1.1.json", "FairytaleQA": "fairytaleqa/test.json"}

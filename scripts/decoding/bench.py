@@ -21,7 +21,7 @@ from exactness import exactness
 from report import HEADLINE, contest_tables, plot
 
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.table import markdown_table
+from qg_plugin.files.tables import markdown_table
 
 PARTS = ("transformer", "lstm", "generate", "ask", "start", "exactness")
 _SETTINGS = [Setting(*values) for values in product(("sentences", "paragraphs"), (5, 1), (64, 1))]

@@ -14,8 +14,8 @@ import torch
 from contestants import Decoder, Setting, call_size
 from workspace import TOKENS, words
 
-from qg_plugin.compiling.tracing import compile_function
 from qg_plugin.search.batching import in_workers
+from qg_plugin.search.compiling.tracing import compile_function
 
 Maker = Callable[[Setting], Decoder]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from contestants import stock_search
 
 from qg_plugin.evaluation.report import score
-from qg_plugin.formats.files import read_lines
+from qg_plugin.files.text import read_lines
 from qg_plugin.nets.storage import load_network
 from qg_plugin.search.batching import batches
 from qg_plugin.search.decoding import Searcher

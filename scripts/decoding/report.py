@@ -6,7 +6,7 @@ from pathlib import Path
 from contest import Result
 from contestants import Setting
 
-from qg_plugin.formats.table import markdown_table
+from qg_plugin.files.tables import markdown_table
 
 Results = Mapping[Setting, Mapping[str, Result]]
 HEADLINE = Setting("sentences", 5, 64)

@@ -7,9 +7,9 @@ import torch
 from tqdm import tqdm
 
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.prepared import read_paragraphs
 from qg_plugin.nets.contextual import ContextualEncoder
 from qg_plugin.text.vocabulary import VocabularyConfig
+from qg_plugin.training.prepared import read_paragraphs
 
 SENTENCES_AT_ONCE = 256
 

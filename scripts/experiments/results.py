@@ -10,7 +10,8 @@ from statistics import median
 
 from qg_plugin import QGError
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.files import read_lines, text_output
+from qg_plugin.files.text import read_lines
+from qg_plugin.files.writing import text_output
 
 FORMAT_VERSION = 1
 

@@ -10,11 +10,11 @@ from statistics import fmean, stdev
 from typing import Any
 
 from qg_plugin.cli.reporting import run_reported
+from qg_plugin.evaluation.picture import FILLS
 from qg_plugin.evaluation.significance import paired_difference
-from qg_plugin.formats.files import text_output
-from qg_plugin.formats.picture import FILLS
-from qg_plugin.formats.records import Origin
-from qg_plugin.formats.table import markdown_table
+from qg_plugin.evaluation.words import Origin
+from qg_plugin.files.tables import markdown_table
+from qg_plugin.files.writing import text_output
 
 COLUMNS = {
     **{f"bleu{order}": f"BLEU-{order}" for order in range(1, 5)},

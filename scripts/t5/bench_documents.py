@@ -14,12 +14,12 @@ from time import perf_counter
 from urllib.request import ProxyHandler, build_opener
 
 from qg_plugin import Question, QuestionGenerator
+from qg_plugin.asking.job import Wish
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.documents.pages import Pages
-from qg_plugin.formats.files import read_text
-from qg_plugin.formats.inputs import Inputs
-from qg_plugin.formats.reading import Reading
-from qg_plugin.pipeline.job import Wish
+from qg_plugin.files.text import read_text
+from qg_plugin.inputs.documents.pages import Pages
+from qg_plugin.inputs.reading import Reading
+from qg_plugin.inputs.sources import Inputs
 
 CLIENTS, EACH = 16, 3
 

@@ -10,16 +10,16 @@ from time import perf_counter
 import torch
 
 from qg_plugin import QGError, QuestionGenerator
+from qg_plugin.asking.job import Wish
+from qg_plugin.backends.adapter import Candidate, CheckingAsker
+from qg_plugin.backends.base import Request
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.documents import from_chunk
-from qg_plugin.formats.pairs import read_pairs
-from qg_plugin.formats.records import Record
-from qg_plugin.formats.table import markdown_table
-from qg_plugin.pipeline.askers import Request
-from qg_plugin.pipeline.checking_asker import Candidate, CheckingAsker
-from qg_plugin.pipeline.job import Wish
+from qg_plugin.files.tables import markdown_table
+from qg_plugin.inputs.documents import from_chunk
+from qg_plugin.inputs.pairs import read_pairs
 from qg_plugin.pretrained.hub import Pretrained
 from qg_plugin.pretrained.reader import Reader
+from qg_plugin.records import Record
 from qg_plugin.text.answers import overlap_f1
 from qg_plugin.text.prompts import KINDS, question_kind
 

@@ -12,8 +12,8 @@ import torch
 
 from qg_plugin.cli.reporting import run_reported
 from qg_plugin.evaluation import du
-from qg_plugin.formats.files import read_lines
-from qg_plugin.formats.pairs import read_pairs
+from qg_plugin.files.text import read_lines
+from qg_plugin.inputs.pairs import read_pairs
 from qg_plugin.nets.storage import Stored, read_model
 from qg_plugin.pretrained.adapter import SEQ2SEQ, AdapterSpec, merge_adapter
 from qg_plugin.pretrained.settings import BEAM, LENGTH_PENALTY

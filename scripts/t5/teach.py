@@ -8,12 +8,12 @@ import random
 from pathlib import Path
 
 from qg_plugin import Question, QuestionGenerator, write_questions
+from qg_plugin.backends.adapter import MIN_SCORE
+from qg_plugin.checks.rules import flaw
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.formats.documents import from_chunk
-from qg_plugin.formats.pairs import read_pairs
-from qg_plugin.pipeline.checking_asker import MIN_SCORE
-from qg_plugin.pipeline.flaws import flaw
-from qg_plugin.pipeline.passages import statements
+from qg_plugin.inputs.documents import from_chunk
+from qg_plugin.inputs.pairs import read_pairs
+from qg_plugin.inputs.passages import statements
 
 SHARD = 512
 

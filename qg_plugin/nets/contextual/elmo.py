@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ...errors import QGError, require
-from ...formats.files import read_text
-from ...formats.jsonl import parse_json
+from ...files.jsonl import parse_json
+from ...files.text import read_text
 
 # A word is its UTF-8 bytes. These ids follow the bytes.
 _SENTENCE_START, _SENTENCE_END, _WORD_START, _WORD_END, _FILLER = range(256, 261)

@@ -1,0 +1,1 @@
+"""Chooses what to ask, and runs the loop that every interface shares."""

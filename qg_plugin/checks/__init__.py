@@ -1,0 +1,1 @@
+"""Checks that take any question with its passage, whoever wrote it."""

@@ -1,0 +1,1 @@
+"""Plumbing for files: decoding text, JSON, tables, and writing that loses nothing."""

@@ -1,1 +1,0 @@
-"""The record types, and one reader or writer per file format."""

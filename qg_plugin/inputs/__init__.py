@@ -1,0 +1,1 @@
+"""Reads users' files into documents and records, and cuts documents into passages."""

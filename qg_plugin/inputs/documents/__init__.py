@@ -1,0 +1,80 @@
+"""Documents as people have them. Each library is imported when its format turns up."""
+
+from importlib import import_module
+from pathlib import PurePath
+
+from ...errors import QGError, first_line
+from ...records import Block, Document, Record
+from .file import MAX_UNPACKED, DocumentFile, check_length
+from .matter import mark_matter
+from .pages import Pages
+from .plain import read_plain, with_headings
+
+# In characters; about the 1,024 pieces that a pretrained model takes.
+MAX_CHUNK = 4000
+READERS = {
+    ".txt": "plain",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".epub": "epub",
+    ".pdf": "pdf",
+    ".docx": "word",
+    ".pptx": "powerpoint",
+}
+"""The module for each file ending. Its `read` takes a `DocumentFile` and returns blocks."""
+MARKDOWN, _PAGED = (".md", ".markdown"), (".pdf", ".pptx")
+STRUCTURED = tuple(ending for ending in READERS if ending != ".txt")
+# Some of these decode as text, and would give questions about their markup.
+SAVE_AS = {
+    **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), ".docx"),
+    **dict.fromkeys((".ppt", ".odp"), ".pptx"),
+    **dict.fromkeys((".xls", ".xlsx", ".ods"), ".csv"),
+    ".xml": ".html",
+}
+
+
+def suffix_of(name: str | PurePath) -> str:
+    return PurePath(name).suffix.lower()
+
+
+def check_pages(name: str, suffix: str, pages: Pages) -> None:
+    if pages.ranges and suffix not in _PAGED:
+        raise QGError(f"{name}: only {' and '.join(_PAGED)} files have pages to choose from")
+
+
+def read_document(
+    data: bytes, name: str, pages: Pages, most_unpacked: int = MAX_UNPACKED
+) -> Document:
+    """`name` gives the format, and is never opened. One with no known ending is plain text."""
+    suffix = ".pdf" if data.startswith(b"%PDF-") else suffix_of(name)
+    if suffix in SAVE_AS:
+        raise QGError(f"{name}: {suffix} files cannot be read; save it as {SAVE_AS[suffix]}")
+    check_pages(name, suffix, pages)
+    file = DocumentFile(data, pages, most_unpacked)
+    try:
+        blocks = import_module(f".{READERS.get(suffix, 'plain')}", __name__).read(file)
+    except QGError as error:
+        raise QGError(f"{name}: {error}") from None
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:  # A damaged file can fail anywhere in its library, with anything.
+        raise QGError(f"{name}: damaged, or not a {suffix} file ({first_line(error)})") from error
+    return Document(name, mark_matter(with_headings(blocks)), name, notes=tuple(file.notes))
+
+
+def from_text(record: Record) -> Document:
+    blocks = mark_matter(with_headings(read_plain(check_length(record.context))))
+    return Document(record.place, blocks, record.source, record.id)
+
+
+def from_chunk(record: Record, stays_whole: bool = False) -> Document:
+    """A record that the user has cut to size stays whole, if a model can take it."""
+    is_chunk = stays_whole or len(record.context) <= MAX_CHUNK
+    blocks = [Block(record.context)] if is_chunk else from_text(record).blocks
+    heading = [Block(record.title, is_heading=True)] * bool(record.title.strip())
+    return Document(
+        record.place, heading + blocks, record.source, record.id, is_chunk, title=record.title
+    )

@@ -1,0 +1,39 @@
+"""What every kind of document is read into."""
+
+import re
+from collections.abc import Iterable
+
+MONOSPACED = re.compile(
+    r"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|cm\w?tt|sftt|code\b"
+)
+"""Matches the name of a font that code is set in."""
+_INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\ud800-\udfff]")
+_NOTE_MARK = re.compile(r"(?<=[.,;!?”])[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_CODE = re.compile(
+    r"^(?:\$ |>>> |#include|//|/\*)|^[\w.]+\(.*\)(?:;|\s*#.*)?$"
+    r"|^[\w.\[\]]+ ?[:+]?= ?[^ ]+$|[{}]$|\);$"
+)
+FORMULA = "\ufffc"
+"""Stands for a formula whose text could not be read. Its sentence is not asked about."""
+SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+"""As plain digits, 10⁶ would be 106."""
+_SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*(?:\[[^\[\]]*\])*$")
+
+
+def tidy(text: str) -> str:
+    """On one line, and without what only a typesetter needs."""
+    return " ".join(_NOTE_MARK.sub("", _INVISIBLE.sub("", text)).translate(_LIGATURES).split())
+
+
+def is_code(line: str) -> bool:
+    """For where no font or markup shows it."""
+    return len(line) < 200 and bool(_CODE.search(line))
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text[-80:]))
+
+
+def is_code_font(fonts: Iterable[str | None]) -> bool:
+    return {bool(MONOSPACED.search(font or "")) for font in fonts} == {True}

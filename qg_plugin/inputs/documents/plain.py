@@ -1,0 +1,172 @@
+"""Plain text, whose structure shows only in how its lines are broken."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ...records import Block
+from ...text.sentences import Span
+from .blocks import ends_sentence, is_code
+from .file import DocumentFile
+
+_LINE = re.compile(r"\S(?:[^\r\n\f]*\S)?")
+_ITEM_MARKER = re.compile(r"(?:[-*•–·▪◦>]|\d{1,2}[.)]|[a-z]\))[^\S\r\n]+")
+_HEADING_MARKER = re.compile(r"#{1,6}\s+")
+_RULE = re.compile(r"(?:[-=~*_]{3,}|```\w*)$")
+_FENCED = re.compile(r"(?m)^```[^`\n]*\n(?:(?!```).*\n)*```")
+_LABELLED = re.compile(r"(?!(?i:chapter|part|unit|section|lesson|week) ).+\S(?:: | [-–] |\t)\S")
+_SPELLED = re.compile(r"[^\W\d_]{3}")
+_CELL_BORDER = re.compile(r"\t+|\|")
+# Text is seldom wrapped narrower than this, so a shorter line was ended on purpose.
+_NARROWEST_WRAP, _WIDEST_WRAP = 50, 130
+_STARTERS = frozenset("A An In It Its The They This".split())
+_LOWER_CASE_IN_TITLES = frozenset("a an and as at by for from in of on or the to with".split())
+_LONGEST_HEADING, _SHORTEST_PROSE = 60, 150
+
+
+def is_title_case(text: str) -> bool:
+    return not any(word.islower() and word not in _LOWER_CASE_IN_TITLES for word in text.split())
+
+
+def is_labelled(text: str) -> bool:
+    """As in "Capital: Paris", which is a fact and no heading."""
+    return len(text) <= _LONGEST_HEADING and bool(_LABELLED.match(text))
+
+
+def _is_row(line: str) -> bool:
+    return line.startswith("|") or line.count("\t") > 1
+
+
+def _hangs(line: str) -> bool:
+    return line[-1] in ",-" or line.split()[-1] in _LOWER_CASE_IN_TITLES
+
+
+def are_notes(lines: list[str]) -> bool:
+    """One fact to a line: prose of this length would have ended a sentence somewhere."""
+    return len(lines) > 2 and not any(". " in line or ends_sentence(line) for line in lines)
+
+
+def _is_break(line: str, following: str, is_wrapped: bool, is_list: bool) -> bool:
+    stands_apart = (
+        _HEADING_MARKER.match(one) or _RULE.match(one) or _is_row(one) or is_code(one)
+        for one in (line, following)
+    )
+    if _ITEM_MARKER.match(following) or any(stands_apart) or (is_list and not _hangs(line)):
+        return True
+    first_word, width = following.split(maxsplit=1)[0], max(_NARROWEST_WRAP, len(following))
+    if first_word[0].islower() or (first_word[0].isdigit() and ". " in line and line[-1].isalnum()):
+        return False
+    is_new_note = first_word in _STARTERS and line[-1].isalnum() and not _hangs(line)
+    # Had the line been wrapped, the next word would not have fitted on it.
+    return not is_wrapped or is_new_note or len(line) + len(first_word) + 10 < width
+
+
+def _groups(text: str) -> Iterator[list[re.Match[str]]]:
+    """Of lines between blank ones. A blank line in mid-sentence is only double spacing."""
+    group: list[re.Match[str]] = []
+    for line in _LINE.finditer(text):
+        if group and text.count("\n", group[-1].end(), line.start()) > 1:
+            last = group[-1][0]
+            goes_on = _hangs(last) or (
+                last[-1].isalpha() and line[0][0].islower() and "." in line[0]
+            )
+            if not (goes_on and len(last) > _NARROWEST_WRAP):
+                yield group
+                group = []
+        group.append(line)
+    yield from [group] if group else []
+
+
+def _runs(text: str) -> Iterator[str]:
+    """Of lines that were wrapped."""
+    lengths = [len(line) for line in _LINE.findall(text)]
+    is_wrapped = sum(length for length in lengths if length > _WIDEST_WRAP) < sum(lengths) / 2
+    for lines in _groups(text):
+        start = lines[0].start()
+        is_list = are_notes([line[0] for line in lines]) and not any(
+            _ITEM_MARKER.match(line[0]) for line in lines
+        )
+        for line, following in pairwise(lines):
+            if _is_break(line[0], following[0], is_wrapped, is_list):
+                yield text[start : line.end()]
+                start = following.start()
+        yield text[start : lines[-1].end()]
+
+
+def _without_marker(run: str) -> str:
+    marker = _ITEM_MARKER.match(run)
+    return run[marker.end() :] if marker else run
+
+
+def unwrapped(text: str) -> list[str]:
+    """The paragraphs and list items, as slices of `text`."""
+    return list(map(_without_marker, _runs(text)))
+
+
+def _looks_like_heading(text: str, following: str) -> bool:
+    if len(text) > _LONGEST_HEADING or ends_sentence(text) or text[0].islower() or text[-1] in ",;":
+        return False
+    if not _SPELLED.search(text) or text.count("(") != text.count(")"):
+        return False
+    words = len(text.split())
+    opens_prose = words < 6 and len(following) > _SHORTEST_PROSE and text[-1] != ":"
+    return words < 4 or is_title_case(text) or opens_prose
+
+
+def with_headings(blocks: list[Block]) -> list[Block]:
+    """For a document that sets them apart only by their look."""
+    body = [block for block in blocks if not block.left_out]
+    if any(block.is_heading for block in body):
+        return blocks
+    marked = iter(_marked_headings(body))
+    return [block if block.left_out else next(marked) for block in blocks]
+
+
+def _marked_headings(blocks: list[Block]) -> list[Block]:
+    blocks = [block._replace(is_item=block.is_item or is_labelled(block.text)) for block in blocks]
+    texts = [block.text for block in blocks]
+    looks = [
+        not block.is_item and _looks_like_heading(block.text, following)
+        for block, following in zip(blocks, [*texts[1:], ""], strict=False)
+    ]
+    # Several in a row are a table's first cells, unless they are a title and lead into prose.
+    is_heading, marked = False, []
+    for n in reversed(range(len(blocks))):
+        in_a_row = looks[n - 1 : n] == [True] or looks[n + 1 : n + 2] == [True]
+        leads = is_heading or (
+            n + 1 < len(blocks) and (ends_sentence(texts[n + 1]) or blocks[n + 1].is_item)
+        )
+        is_heading = looks[n] and (leads or not in_a_row)
+        marked.append(blocks[n]._replace(is_heading=is_heading))
+    return marked[::-1]
+
+
+def read_plain(text: str) -> list[Block]:
+    """Each block is a slice of `text`."""
+    runs = [run for part in _FENCED.split(text) for run in _runs(part)]
+    blocks = []
+    for run, following in pairwise([*runs, ""]):
+        if marker := _HEADING_MARKER.match(run):
+            blocks.append(Block(run[marker.end() :], True))
+        elif _is_row(run) and "\n" not in run:
+            cells = filter(None, map(str.strip, _CELL_BORDER.split(run)))
+            blocks += [Block(cell, is_item=True) for cell in cells]
+        elif any(map(str.isalpha, run)):
+            is_underlined = _RULE.match(following) and "\n" not in run and not ends_sentence(run)
+            is_item = bool(_ITEM_MARKER.match(run))
+            blocks.append(Block(_without_marker(run), bool(is_underlined), is_item=is_item))
+    return blocks
+
+
+def read(file: DocumentFile) -> list[Block]:
+    return read_plain(file.text())
+
+
+def body_spans(text: str) -> Iterator[Span]:
+    """Where the blocks that are not headings stand in `text`."""
+    end = 0
+    for block in read_plain(text):
+        start = text.index(block.text, end)
+        end = start + len(block.text)
+        if not block.is_heading:
+            yield start, end

@@ -1,1 +1,0 @@
-"""The jobs behind `qg` and the Python API."""
