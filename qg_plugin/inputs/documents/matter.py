@@ -1,47 +1,158 @@
 """Finds the front and back matter of a document in any format: references, addresses, licences."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 
 from ...records import Block, Omission
 from .blocks import ends_sentence, tidy
+from .references import REFERENCE_HEADINGS, find_entries, is_prose
+from .slices import slice_block
 
-_LIST_HEADING = re.compile(
-    r"(?i)(?:appendix \w+\W+|[\d.]+\s+)?(?:references|bibliography|works cited|literature cited"
-    r"|sources|citations|further reading"
-    r"|(?P<pointers>see also|external links|(?:table of )?contents|index)):?"
+CONTENTS_HEADINGS = "see also|external links|(?:table of )?contents|index"
+CREDIT_HEADINGS = (
+    "acknowledge?ments?|funding(?: information| sources)?|financial (?:support|disclosures?)"
+    "|(?:declaration of )?(?:competing|conflicts? of) interests?(?: statement)?|disclosures?"
+    "|author(?:s['’]|['’]s)? (?:contributions?|details|information|note)|about the authors?"
+    "|data availability(?: statement)?|publisher['’]s note|colophon|imprint|uncopyright"
 )
-
-
-_CITATION = re.compile(
-    r"[(,.;] ?(?:[A-Z][a-z]+\.? )?(?:1[5-9]|20)\d\d[a-z]?[).,;:]|https?://|\bdoi\b|\bpp\. "
+CREDIT_WORDS = (
+    r"\b(?:thank|grate?ful|gratitude|indebted|(?:we|I) (?:\w+ )?acknowledge|authors?\b|manuscript"
+    r"|none\b|e?books?\b|(?:this|our) (?:work|research|study|paper|article|material))"
 )
+"""A section under a credit heading has one of these, unless the heading names its subject."""
+METADATA_LABELS = (
+    r"key ?words(?: and phrases)?|index terms|general terms|categories and subject descriptors"
+    r"|ccs concepts|\w+ reference format|article history|(?:jel|ams|msc) (?:subject )?classifications?"
+)
+SMALL_PRINT_OPENINGS = (
+    r"permission (?:to (?:make|copy)|is (?:hereby )?granted)|copyright (?:©|\(c\)|\d{4}|is held)|©|c ?[©○⃝]"
+    r"|all rights reserved|no part of this (?:book|publication|work)|open access this"
+    r"|this is an open[- ]access|this e?book is for the use|licen[sc]ed under (?:a|the) "
+    r"|(?:this|the) (?:work|article|paper|book|page|content|text|document(?:ation)?) is "
+    r"(?:licen[sc]ed|distributed|available|published|released) under"
+    r"|(?:this|our) (?:work|research|study|material) (?:was|is|has been) (?:\w+ ){0,4}(?:supported|funded)"
+    r"|(?:\w+ )?(?:received|accepted|available online):? (?:\d\d? \w+|\w+ \d\d?),? \d{4}"
+    r"|corresponding author|correspondence(?::| to| should)|to whom correspondence|e-?mail(?: address(?:es)?)?:"
+    r"|(?:how to |please |to )?cite this (?:article|paper)|(?:this content )?downloaded (?:from|by) \S*[.:]\w"
+    r"|authorized licensed use|contents lists available|journal homepage|doi:? ?10\.|is[sb]n:? ?\d"
+    r"|this page was last (?:edited|modified|updated)|(?:re(?:produced|printed)) (?:with|by) permission"
+)
+"""A sentence that starts with one of these is small print, and so is the rest of its block."""
+AFFILIATION_WORDS = (
+    r"Universi|Institut|Depart[ae]ment|Dept\.|Laborator|College|School of|Faculty|Hospital"
+    r"|Cent(?:er|re) (?:for|of)|\b(?:Inc|Ltd|Labs)\b"
+)
+ABSTRACT_HEADINGS = "abstract|a b s t r a c t"
+
+_HEADING = re.compile(
+    rf"(?i)(?:appendix \w+\W+|[\dIVX.]+\s+)?(?:(?P<references>{REFERENCE_HEADINGS})"
+    rf"|(?P<contents>{CONTENTS_HEADINGS})|(?P<credits>{CREDIT_HEADINGS})"
+    rf"|(?P<metadata>{METADATA_LABELS}))[:.]?"
+)
+_RUN_IN_HEADING = re.compile(
+    rf"(?i)(?:(?P<credits>{CREDIT_HEADINGS})|{METADATA_LABELS})(?: ?[:.—–]| (?=(?-i:[A-Z])))"
+)
+_CREDIT = re.compile(f"(?i){CREDIT_WORDS}")
+_OPENING = re.compile(rf"(?i)[*∗†\s]{{0,3}}(?:{SMALL_PRINT_OPENINGS})")
+_STOP = re.compile(r"[.;] (?=[^a-z])")
+_AFFILIATION = re.compile(rf"{AFFILIATION_WORDS}|[\w}}]@\w")
+_ABSTRACT = re.compile(rf"(?i)(?:{ABSTRACT_HEADINGS})(?:$| ?[:.—–] ?)")
+_GUTENBERG = re.compile(r"(?i)\W{0,5}(?:(?P<start>start)|end) of (?:the |this )?project gutenberg")
+# A title, its authors and their addresses are among this many first blocks.
+_FRONT = 40
+_LONGEST_HEADING, _LONGEST_NOTICE = 60, 1500
 
 
-def _without_entries(heading: str, blocks: list[Block]) -> list[Block]:
-    """Of a reference list or an index. "Sources" or "Index" may also head prose or notes."""
-    if not (kind := _LIST_HEADING.fullmatch(heading)):
-        return blocks
-    if kind["pointers"]:
-        return [block for block in blocks if ends_sentence(block.text)]
-    cited = [n for n, block in enumerate(blocks) if _CITATION.search(block.text)]
-    # A list may run into the next section, if nothing showed that one's heading.
-    return blocks[cited[-1] + 1 :] if cited and len(cited) > cited[-1] / 3 else blocks
+def _left_out(block: Block, reason: Omission = Omission.FRONT_MATTER) -> Block:
+    return block._replace(left_out=reason)
 
 
 def _is_heading(block: Block) -> bool:
-    return block.is_heading or (bool(_LIST_HEADING.fullmatch(block.text)) and not block.is_item)
+    """A line that only names a kind of matter is a heading, however it is set."""
+    is_short = len(block.text) < _LONGEST_HEADING and not block.is_item
+    return block.is_heading or (is_short and bool(_HEADING.fullmatch(block.text)))
+
+
+def _section_matter(heading: str, blocks: list[Block]) -> dict[int, Omission]:
+    """Return the reasons by index. Any of these headings may also stand over ordinary prose."""
+    named = _HEADING.fullmatch(heading)
+    kind, texts = named and named.lastgroup, [block.text for block in blocks]
+    if kind == "contents":
+        return {n: Omission.CONTENTS for n, text in enumerate(texts) if not ends_sentence(text)}
+    found = dict.fromkeys(find_entries(blocks, kind == "references"), Omission.REFERENCE)
+    if kind == "metadata" and not is_prose(texts[0]):
+        found[0] = Omission.FRONT_MATTER
+    if kind == "credits":
+        # The section may run into the next, if nothing showed that one's heading.
+        credits = [n for n, text in enumerate(texts[:8]) if _CREDIT.search(text)]
+        if credits and credits[0] < 2:
+            end = len(texts) if len(texts) < 5 else credits[-1] + 1
+            return dict.fromkeys(range(end), Omission.FRONT_MATTER) | found
+    return found
+
+
+def _is_byline(text: str) -> bool:
+    """Tell whether a text is an address, or a list of people with their institutions."""
+    words = [word for word in text[:500].split() if len(word) > 3]
+    is_capitalised = sum(word.isalpha() and word.islower() for word in words) < len(words) / 4
+    return is_capitalised and bool(_AFFILIATION.search(text[:500])) and not is_prose(text)
+
+
+def _front_matter(blocks: list[Block]) -> Iterator[int]:
+    """Yield the indices of the authors and addresses, and of what surrounds an e-book's text."""
+    front = [block for block in blocks[:_FRONT] if block.page_at(0) in (None, "page 1", "page 2")]
+    abstract = next((n for n, block in enumerate(front) if _ABSTRACT.match(block.text)), 0)
+    has_begun = False
+    for n, block in enumerate(front):
+        is_text = is_prose(block.text) or (len(block.text) > 300 and not _is_byline(block.text))
+        if not (is_text or block.is_heading):
+            is_in_doubt = block.is_item or (has_begun and not block.pages)
+            if (n < abstract and not has_begun) or (_is_byline(block.text) and not is_in_doubt):
+                yield n
+        has_begun |= is_text and len(block.text) > 150
+    marks = {bool(m["start"]): n for n, b in enumerate(blocks) if (m := _GUTENBERG.match(b.text))}
+    yield from range(marks.get(True, -1) + 1)
+    if marks.get(False, -1) > marks.get(True, -1):
+        yield from range(marks[False], len(blocks))
+
+
+def _split_small_print(block: Block) -> list[Block]:
+    """Set aside a block that is a notice, or the notice that ends it, as in many abstracts."""
+    text = block.text
+    if run_in := _RUN_IN_HEADING.match(text):
+        if _CREDIT.search(text, run_in.end()) if run_in["credits"] else not is_prose(text):
+            return [_left_out(block)]
+    if _OPENING.match(text) and len(text) < _LONGEST_NOTICE:
+        return [_left_out(block)]
+    for stop in _STOP.finditer(text, max(0, len(text) - 400)):
+        if _OPENING.match(text, stop.end()):
+            before = slice_block(block, 0, stop.start() + 1)
+            if not is_prose(before.text) and len(before.text) < 30:
+                return [_left_out(block)]
+            return [before, _left_out(slice_block(block, stop.end(), len(text)))]
+    return [block]
 
 
 def mark_matter(blocks: list[Block]) -> list[Block]:
     """Return the blocks in order, with `left_out` set on those that are not the text proper."""
-    marked, heading = [], ""
-    for is_heading, run in groupby(blocks, _is_heading):
-        listed = list(run)
+    body = [block for block in blocks if not block.left_out]
+    reasons = dict.fromkeys(_front_matter(body), Omission.FRONT_MATTER)
+    heading, headings = "", set()
+    for is_heading, run in groupby(range(len(body)), lambda n: _is_heading(body[n])):
+        indices = list(run)
         if is_heading:
-            heading = tidy(listed[-1].text)
-            marked += [block._replace(is_heading=True) for block in listed]
-            continue
-        kept = set(_without_entries(heading, listed))
-        marked += [b if b in kept else b._replace(left_out=Omission.REFERENCE) for b in listed]
+            heading = tidy(body[indices[-1]].text)
+            headings.update(indices)
+        else:
+            found = _section_matter(heading, [body[n] for n in indices])
+            reasons |= {indices[n]: reason for n, reason in found.items()}
+    marked, numbers = [], iter(range(len(body)))
+    for block in blocks:
+        if block.left_out:
+            marked.append(block)
+        elif (n := next(numbers)) in reasons:
+            marked.append(_left_out(block, reasons[n]))
+        else:
+            marked += [block._replace(is_heading=True)] if n in headings else _split_small_print(block)
     return marked

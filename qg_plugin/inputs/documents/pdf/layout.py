@@ -1,0 +1,65 @@
+"""Learns what is usual in a document from a sample of its pages."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from statistics import median
+
+from ..blocks import ends_sentence
+from .lines import Line, Page
+
+LARGE, SMALL = 1.12, 0.95
+"""Type stands out from the body at these multiples of its size."""
+WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_DIGITS = re.compile(r"\d+")
+# No slide is so tall, in ems of its body, but a printed page in landscape is.
+_TALLEST_SLIDE = 46
+
+
+def body_size(lines: list[Line]) -> float:
+    """Return the size in which most of the text is set."""
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=10.0)
+
+
+def whole_words(lines: list[Line]) -> set[str]:
+    """Return the words in lower case, without those that the end of a line may have cut."""
+    inner = " ".join(line.text.rpartition(" ")[0].partition(" ")[2] for line in lines)
+    return set(WORD.findall(" ".join(set(inner.lower().split()))))
+
+
+def imprint(line: Line) -> tuple[int, str]:
+    """Return what stays the same when a line is repeated on other pages."""
+    return round(line.y / 4), _DIGITS.sub("0", line.text)
+
+
+class Layout:
+    """The sample does not depend on which pages are asked for, and so neither does this."""
+
+    def __init__(self, sample: list[Page]) -> None:
+        lines = [line for page in sample for line in page.lines]
+        imprints = Counter(mark for page in sample for mark in set(map(imprint, page.lines)))
+        self.repeated = {mark for mark, n in imprints.items() if n >= max(3, 0.4 * len(sample))}
+        """The imprints of the lines that are on many pages."""
+        own = [line for line in lines if imprint(line) not in self.repeated] or lines
+        # Reference lists and tables can outweigh the body, but they seldom start in lower case.
+        prose = [line for line in own if not line.is_code]
+        wrapped = [line for line in prose if line.text[0].islower() and len(line.text) > 30]
+        self.size = body_size(wrapped if len(wrapped) > len(prose) / 8 else prose or own)
+        self.is_typescript = sum(line.is_code for line in lines) > 0.9 * len(lines)
+        self.is_slides = (
+            median(page.width / (page.height or 1) for page in sample) > 1.2
+            and median(page.height for page in sample) < _TALLEST_SLIDE * self.size
+        )
+        steps = sorted(
+            step
+            for line, below in pairwise(own)
+            if line.size == below.size and len(line.text) > 30 and not ends_sentence(line.text)
+            if not self.is_slides or (below.text[0].islower() and not below.bullet)
+            if 0.85 < (step := (below.y - line.y) / line.size) < 2.7
+        )
+        self.leading = steps[len(steps) // 3] if steps else 1.2
+        """The distance between the lines of a paragraph, in ems."""
+        self.words = whole_words(lines)

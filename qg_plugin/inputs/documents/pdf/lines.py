@@ -1,0 +1,264 @@
+"""Puts a page's words together as lines."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from statistics import median
+from typing import Any, NamedTuple
+
+from ....records import Omission
+from ..blocks import FORMULA, SUPERSCRIPTS
+from .words import PageText, Word
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_TAKES_NOTE = re.compile(r"(?:[.,;:!?”’\"]|[A-Za-z][a-z]{3}\)?|[A-Z]{3}\)?)$")
+_NOTE_MARKS = re.compile(r"[\d,–−\-*∗†‡§\[\]()]+|[a-z]")
+_POWER = re.compile(r"[-−+]?\d+[-−+]?|[-−+]")
+_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+_BULLET = re.compile(
+    rf"[•◦▪▫‣⁃●○■□◆◇♦❖❑❏➢➤➔▶►▸▹✓✔·∙⋆★¨]\s*|(?:[-–—*∗o»Ø{FORMULA}]|§(?! \d))(?:\s+(?![=<>])|$)"
+)
+_LABEL = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[A-Za-z]|[ivxIVX]+)(?:\.\d+)*[.)]?|\[\w+\]")
+# In ems. A gap between cells is wider than the first, and one wider than the second always is one.
+_NARROWEST_GUTTER, _WIDEST_SPACE = 0.9, 3.0
+_NEARBY_GAPS = 12
+
+
+@dataclass(eq=False, slots=True)
+class Line:
+    """A line of text, or of one cell. Lengths are in points, and `y` grows downwards."""
+
+    text: str
+    page: int
+    left: float
+    right: float
+    y: float
+    size: float
+    first_word_width: float = 0
+    bullet: str = ""
+    """The bullet that stands before the text. `left` is the edge of the text itself."""
+    has_note_mark: bool = False
+    """Whether it starts with a raised mark, as a footnote does."""
+    is_bold: bool = False
+    is_code: bool = False
+    has_math_font: bool = False
+    is_link: bool = False
+    terms: tuple[str, ...] = ()
+    is_full: bool = False
+    """Whether the next word would not have fitted on it. Grouping into paragraphs sets this."""
+
+    def overlaps(self, other: "Line") -> bool:
+        """Tell whether one of the two lines is over the other."""
+        return self.left < other.right and other.left < self.right
+
+    def has_size(self, size: float) -> bool:
+        return abs(self.size - size) <= 0.06 * size
+
+
+class Page(NamedTuple):
+    number: int
+    width: float
+    height: float
+    lines: list[Line]
+    asides: list[tuple[str, Omission]]
+    """Text that belongs to no line: line numbers, and words that are set sideways."""
+
+
+def _rows(words: Iterable[Word]) -> list[list[Word]]:
+    """Group the words that follow each other on one baseline, with their scripts."""
+    rows: list[list[Word]] = []
+    base = None
+    for word in words:
+        if base is None:
+            rows.append([])
+        elif len(base.text) == 1 and base.size > 2 * word.size and _is_initial(rows[-1], word):
+            word = word._replace(text=rows[-1].pop().text + word.text)
+        elif (
+            abs(word.y - base.y) > 0.6 * max(word.size, base.size)
+            or word.left < rows[-1][-1].left - base.size
+        ):
+            rows.append([])
+        if base is None or not rows[-1] or word.size > 0.85 * base.size:
+            base = word
+        rows[-1].append(word)
+    return rows
+
+
+def _is_initial(row: list[Word], word: Word) -> bool:
+    """Tell whether the row is only the drop capital of `word`."""
+    first = row[0]
+    is_beside = abs(word.left - first.right) < word.size and 0 <= first.y - word.y < first.size
+    return len(row) == 1 and first.text.isupper() and is_beside
+
+
+def _take_line_numbers(rows: list[list[Word]]) -> list[str]:
+    """Remove the numbers that count the lines of prose in a margin, and return them."""
+    taken = []
+    for edge, inner in ((0, 1), (-1, -2)):
+        columns = defaultdict(list)
+        for row in rows:
+            if row and row[edge].text.isdecimal() and len(row[edge].text) < 5:
+                number, others = row[edge], row[inner:][:1]
+                gaps = (max(w.left - number.right, number.left - w.right) for w in others)
+                if len(row) == 1 or min(gaps) > 0.4 * number.size:
+                    columns[round(number.right / 30)].append(row)
+        for column in columns.values():
+            steps = [int(b[edge].text) - int(a[edge].text) for a, b in pairwise(column)]
+            counts = max(steps.count(1), steps.count(5)) >= max(3, 0.7 * len(steps))
+            # The rows of a table or a numbered list do not start in mid-sentence.
+            runs_on = sum(len(row) > 6 and row[edge + 1].text.islower() for row in column)
+            if counts and runs_on >= len(column) / 5:
+                taken += [row.pop(edge).text for row in column]
+    return taken
+
+
+def _wide_gaps(row: list[Word]) -> list[int]:
+    """Return the index of each word after a wide gap. Justified text has only even ones."""
+    gaps, em = [after.left - word.right for word, after in pairwise(row)], row[-1].size
+    if max(gaps, default=0) <= _NARROWEST_GUTTER * em:
+        return []
+    usual = sorted(gaps)[len(gaps) // 4]
+    is_prose = sum(word.text.isalpha() and word.text.islower() for word in row) > len(row) / 2
+    widest = min(_WIDEST_SPACE * em, max(_NARROWEST_GUTTER * em, 2 * usual * is_prose))
+    is_labelled = _LABEL.fullmatch(row[0].text) and gaps[0] < _WIDEST_SPACE * em
+    return [n for n, gap in enumerate(gaps, 1) if gap > widest and not (n == 1 and is_labelled)]
+
+
+def _cells(rows: list[list[Word]]) -> Iterator[list[Word]]:
+    """Cut the rows at the gaps that are very wide, or that line up with a gap in another row."""
+    gaps = [(row, n) for row in rows for n in _wide_gaps(row)]
+    cuts = defaultdict(list)
+    for index, (row, n) in enumerate(gaps):
+        left, word = row[n - 1].right, row[n]
+        if word.left - left > _WIDEST_SPACE * word.size or any(
+            other is not row
+            and abs(other[m].y - word.y) < 5 * word.size
+            and min(word.left, other[m].left) - max(left, other[m - 1].right) > word.size / 2
+            for other, m in gaps[max(0, index - _NEARBY_GAPS) : index + _NEARBY_GAPS]
+        ):
+            cuts[id(row)].append(n)
+    for row in rows:
+        yield from (row[start:end] for start, end in pairwise([0, *cuts[id(row)], len(row)]))
+
+
+def _with_script(text: str, script: str, is_raised: bool) -> str:
+    """After a word or a stop, raised digits cite a note; after a number or unit, a power."""
+    if not is_raised:
+        return text + (script.translate(_SUBSCRIPTS) if script.isdecimal() else f"_{script}")
+    if _NOTE_MARKS.fullmatch(script) and (not text or _TAKES_NOTE.search(text[-5:])):
+        return text
+    if _POWER.fullmatch(script):
+        return text + script.translate(SUPERSCRIPTS)
+    if script in _ORDINAL_ENDINGS or not any(map(str.isalnum, script)):
+        return text + script
+    return text + (f"^{script}" if script.isalnum() or script[0] == "(" else f"^({script})")
+
+
+def _text(words: list[Word], base: Word) -> str:
+    """Join the words of a line. Maths that is stacked, such as a fraction, becomes a hole."""
+    em, parts, last = base.size, [""], None
+
+    def level(word: Word) -> int:
+        rise = (base.y - word.y) / em
+        return 0 if word.size > 0.9 * em else (rise > 0.2) - (rise < -0.08)
+
+    for height, run in groupby(words, level):
+        listed = list(run)
+        if height and len(script := "".join(word.text for word in listed)) < 30:
+            bare = script.rstrip(".,;:")
+            if last and level(last) == -height and listed[0].left < last.right - em / 10:
+                parts[-1] += FORMULA
+            elif not (last is None and _BULLET.fullmatch(script)):
+                parts[-1] = _with_script(parts[-1], bare, height > 0) + script[len(bare) :]
+            else:
+                parts[-1] = script
+            last = listed[-1]
+            continue
+        for word in listed:
+            touches = last is not None and word.left - last.right < em / 12
+            if touches and last and (level(last) or not (word.is_spaced and word.text[0].isalnum())):
+                parts[-1] += word.text
+            else:
+                parts.append(word.text)
+            if word.font.is_math and abs(word.y - base.y) > 0.3 * em:
+                parts[-1] += FORMULA
+            last = word
+    return " ".join(parts).strip()
+
+
+def _line(words: list[Word], page: int) -> Line:
+    base = max(words, key=lambda word: min(len(word.text), 4) * word.size**3)
+    text, first = _text(words, base), words[0]
+    if not text.isascii() and max(text) >= "\U0001d400":  # Mathematical letters become plain.
+        text = "".join(unicodedata.normalize("NFKC", c) if c > "\uffff" else c for c in text)
+    if bullet := _BULLET.match(text):
+        text = text[bullet.end() :]
+        words = words[_BULLET.fullmatch(first.text) is not None :] or words
+    line = Line(text, page, words[0].left, words[-1].right, base.y, round(base.size, 1) or 0.1)
+    line.first_word_width = words[0].right - words[0].left
+    line.bullet = bullet[0].strip() if bullet else ""
+    line.has_note_mark = not bullet and first.y < base.y - base.size / 5 and first.size < base.size
+    fonts = {word.font for word in words}
+    text_fonts = [font for font in fonts if not font.is_math] or [base.font]
+    line.is_bold = all(font.is_bold for font in text_fonts)
+    line.is_code = all(font.is_code for font in text_fonts)
+    line.has_math_font = any(font.is_math for font in fonts)
+    if any(font.is_bold for font in text_fonts):
+        runs = groupby(words, lambda word: word.font.is_bold)
+        line.terms = tuple(" ".join(word.text for word in run) for bold, run in runs if bold)
+    return line
+
+
+def _with_even_sizes(words: list[Word]) -> list[Word]:
+    """Mend the sizes that OCR guesses for each line, or that a bitmap font does not give."""
+    sample = [word for word in words[:: 1 + len(words) // 40] if len(word.text) > 2]
+    if not sample:
+        return words
+    # A letter is about half an em wide.
+    scale = median(2.1 * (word.right - word.left) / len(word.text) / word.size for word in sample)
+    if scale > 3 or 0 < scale < 0.3:
+        size = median(word.size for word in sample) * scale
+        return [word._replace(size=size) for word in words]
+    if sample[0].font.is_ocr:
+        size = median(word.size for word in sample)
+        return [w._replace(size=size) if 0.6 * size < w.size < 1.2 * size else w for w in words]
+    return words
+
+
+def _attach_bullets(lines: list[Line]) -> None:
+    """Give each bullet that is drawn apart from its item to the line on its right."""
+    bullets = {round(line.y / 4): line for line in lines if line.bullet and not line.text}
+    for line in lines if bullets else []:
+        for bullet in filter(None, (bullets.get(round(line.y / 4) + n) for n in (-1, 0, 1))):
+            if 0 < line.left - bullet.left < _WIDEST_SPACE * line.size:
+                line.bullet = bullet.bullet
+
+
+def _mark_links(lines: list[Line], text: PageText) -> None:
+    links = defaultdict(list)
+    for left, top, right, bottom in text.links():
+        links[round((top + bottom) / 20)].append((left, top, right, bottom))
+    for line in lines if links else []:
+        covered = sum(
+            max(0, min(right, line.right) - max(left, line.left))
+            for band in (-1, 0, 1)
+            for left, top, right, bottom in links[round(line.y / 10) + band][:50]
+            if top < line.y - line.size / 3 < bottom
+        )
+        line.is_link = covered > 0.8 * (line.right - line.left)
+
+
+def read_page(pdf_page: Any, number: int) -> Page:
+    """Return the page's lines in the order of drawing, which is nearly always that of reading."""
+    text = PageText(pdf_page)
+    rows = _rows(_with_even_sizes(list(text.words())))
+    numbers = _take_line_numbers(rows)
+    lines = [_line(cell, number) for cell in _cells([row for row in rows if row])]
+    _attach_bullets(lines)
+    _mark_links(lines, text)
+    asides = (" ".join(numbers), Omission.FURNITURE), (" ".join(text.turned), Omission.FIGURE)
+    lines = [line for line in lines if line.text.strip("\xad\ufeff")]
+    return Page(number, text.width, text.height, lines, [aside for aside in asides if aside[0]])

@@ -1,0 +1,147 @@
+"""Groups the lines of one page into paragraphs, list items and cells."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from itertools import pairwise
+
+from ....records import Block, Omission
+from ....text.keys import is_function_word
+from ..blocks import FORMULA, ends_sentence
+from ..plain import are_notes
+from .layout import Layout
+from .lines import Line, Page
+
+NUMBERED = re.compile(r"(?:\(?\d{1,3}[.)]|\(?[a-z]\)|\(?[ivx]{1,4}\)|\[\d+\])\s+")
+"""Matches the number of a list item."""
+
+
+class Role(Enum):
+    PROSE = auto()
+    HEADING = auto()
+    CAPTION = auto()
+    ROW = auto()
+
+
+@dataclass(eq=False)
+class Paragraph:
+    """Lines that belong together. The cached values describe it as it stands on its first page."""
+
+    lines: list[Line]
+    role: Role | Omission = Role.PROSE
+    row: Block | None = None
+    """The fact that it states, if it is a table's row."""
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @cached_property
+    def box(self) -> Line:
+        """Its first line, stretched to the paragraph's width."""
+        left, right = min(x.left for x in self.lines), max(x.right for x in self.lines)
+        first = self.lines[0]
+        return Line("", first.page, left, right, first.y, first.size)
+
+    @property
+    def is_item(self) -> bool:
+        return is_marked(self.lines[0])
+
+
+def is_marked(line: Line) -> bool:
+    """Tell whether a line starts with a bullet or an item's number."""
+    return bool(line.bullet or NUMBERED.match(line.text))
+
+
+def is_unfinished(line: Line) -> bool:
+    return not ends_sentence(line.text) and line.text[-1] != ":"
+
+
+def runs_on(line: Line, following: Line) -> bool:
+    """Tell whether the words alone show that a sentence goes on."""
+    if not is_unfinished(line):
+        return False
+    last = line.text.rpartition(" ")[2]
+    return (
+        following.text[0].islower()
+        or last[-1] in ",-"
+        or (last.islower() and is_function_word(last))
+    )
+
+
+def _stacks(lines: list[Line], layout: Layout) -> Iterator[list[Line]]:
+    """Yield the runs of lines of one size that stand closely one under the other."""
+    start = 0
+    for n, (last, line) in enumerate(pairwise(lines), 1):
+        step = (line.y - last.y) / line.size
+        # Tall maths, or a looser style than the body's, may spread the lines of a sentence.
+        slack = 0.7 if line.text[0].islower() and len(last.text) > 30 else 0.2
+        beside = lines[n + 1] if n + 1 < len(lines) else line
+        starts_row = beside.left > line.right and beside.y < line.y + 1 and beside.overlaps(last)
+        if (
+            not 0.5 < step <= layout.leading + slack
+            or not (line.overlaps(last) and line.has_size(last.size))
+            or (starts_row and beside.y > last.y and not runs_on(last, line))
+        ):
+            yield lines[start:n]
+            start = n
+    yield from [lines[start:]] if lines else []
+
+
+def _mark_full_lines(stack: list[Line], page_margin: float) -> None:
+    """A stack has its own margin if its words show that it was wrapped there."""
+    margin, em = max(line.right for line in stack), stack[0].size
+    if not any(runs_on(line, below) and not below.bullet for line, below in pairwise(stack)):
+        margin = page_margin
+    for line, below in zip(stack, [*stack[1:], None], strict=True):
+        line.is_full = line.right + (below.first_word_width if below else em) + 2 * em > margin
+
+
+def _continues(paragraph: list[Line], line: Line) -> bool:
+    """Tell whether the next line of a stack belongs to the paragraph above it."""
+    first, last, em = paragraph[0], paragraph[-1], line.size
+    goes_on, in_mid_sentence = runs_on(last, line), last.is_full and is_unfinished(last)
+    if line.has_note_mark and not goes_on:
+        return False
+    # A number, a dash or a symbol may also happen to start a line in mid-sentence.
+    if is_marked(line):
+        is_wrapped = in_mid_sentence and len(last.text) > 40 and last.text[-1] != ";"
+        is_flush = line.left < last.left + 2 * em and line.bullet in ("", "-", "–", "—", FORMULA)
+        is_sibling = is_marked(first) and first.bullet == line.bullet
+        return is_wrapped and is_flush and not is_sibling
+    if last.is_bold != line.is_bold and not (goes_on and last.is_full):
+        return False
+    if last.is_code or line.is_code:
+        return last.is_code == line.is_code or in_mid_sentence
+    if first.bullet and line.left < first.left - 1.5 * em and not goes_on:
+        return False
+    hangs = len(paragraph) == 1 and (is_marked(first) or line.text[0].islower())
+    is_indented = line.left > last.left + 0.7 * em and not hangs
+    is_outdented = len(paragraph) > 1 and first.left + 0.7 * em < last.left > line.left + 0.7 * em
+    return goes_on or (last.is_full and not ((is_indented or is_outdented) and ends_sentence(last.text)))
+
+
+def _are_notes(lines: list[Line]) -> bool:
+    texts = [line.text for line in lines]
+    return all(text[0].isupper() for text in texts) and are_notes(texts)
+
+
+def paragraphs(page: Page, layout: Layout) -> list[Paragraph]:
+    """Return the page's paragraphs in the order of drawing."""
+    reach: dict[int, float] = defaultdict(float)
+    for line in page.lines:
+        reach[round(line.left / 40)] = max(reach[round(line.left / 40)], line.right)
+    groups: list[list[Line]] = []
+    for stack in _stacks(page.lines, layout):
+        margin = max(reach[round(stack[0].left / 40) + step] for step in (-1, 0, 1))
+        _mark_full_lines(stack, max(margin, 0.8 * page.width * layout.is_slides))
+        groups.append(stack[:1])
+        for line in stack[1:]:
+            if not _continues(groups[-1], line):
+                groups.append([])
+            groups[-1].append(line)
+    parts = ([[line] for line in group] if _are_notes(group) else [group] for group in groups)
+    return [Paragraph(lines) for part in parts for lines in part]

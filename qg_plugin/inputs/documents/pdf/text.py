@@ -1,0 +1,95 @@
+"""Joins a paragraph's lines into a block of text."""
+
+import re
+import unicodedata
+
+from ....records import Block, Omission
+from ....text.keys import is_function_word
+from ..blocks import tidy
+from ..plain import is_labelled
+from .layout import WORD, Layout
+from .lines import Line
+from .paragraphs import NUMBERED, Paragraph, Role
+from .roles import CAPTION
+
+# These keep their hyphen far more often than not.
+_FIRST_HALVES = frozenset(
+    "all anti best cross east full half high large left long low non north old open right second "
+    "self short small so south third three twenty two well west".split()
+)
+_CUT_ADDRESS = re.compile(r"://\S*(?<=[./=_])\n\S*[./=]\w")
+_BROKEN_WORD = re.compile(r"([\w-]*\w)[-‐\xad]$")
+# TeX draws an accent as a character of its own, before its letter.
+_ACCENTS = dict(zip("´¨˜ˆˇ˚˘", "\u0301\u0308\u0303\u0302\u030c\u030a\u0306", strict=True))
+_ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
+
+
+def _with_accent(found: re.Match[str]) -> str:
+    return unicodedata.normalize("NFC", found[2].replace("ı", "i") + _ACCENTS[found[1]])
+
+
+def _keeps_hyphen(first: str, second: str, layout: Layout) -> bool:
+    """Tell by the document's own words whether a hyphen that ends a line is part of the word."""
+    if "-" in first + second or first[-1].isdigit() or not second.islower():
+        return True
+    first = first.lower()
+    if first + second in layout.words:
+        return False
+    both_are_words = all(len(half) > 2 and half in layout.words for half in (first, second))
+    return f"{first}-{second}" in layout.words or first in _FIRST_HALVES or both_are_words
+
+
+def _label_length(paragraph: Paragraph) -> int:
+    """Return the length of the item's number or the caption's label that starts a paragraph."""
+    pattern = {Role.CAPTION: CAPTION, Role.HEADING: None}.get(paragraph.role, NUMBERED)
+    label = pattern and pattern.match(paragraph.lines[0].text)
+    return label.end() if label else 0
+
+
+def as_block(paragraph: Paragraph, layout: Layout) -> Block:
+    lines, role = paragraph.lines, paragraph.role
+    if paragraph.row:
+        return paragraph.row._replace(pages=((0, f"page {lines[0].page}"),))
+    parts, length, pages, tail = [], 0, dict[str, int](), ""
+    for n, line in enumerate(lines):
+        part = f"{line.bullet} {line.text}".lstrip() if n else line.text[_label_length(paragraph) :]
+        if not part.isascii():
+            part = tidy(_ACCENTED.sub(_with_accent, part)) + "-" * part.endswith("\xad")
+        broken = tail.endswith(("-", "‐")) and _BROKEN_WORD.search(tail.rpartition(" ")[2][-60:])
+        rest = broken and WORD.match(part)
+        if broken and rest and not _keeps_hyphen(broken[1], rest[0], layout):
+            parts[-1], length = tail[:-1], length - 1
+        elif tail and not broken and tail[-1] != "—":
+            if not ("://" in tail and _CUT_ADDRESS.search(f"{tail[-200:]}\n{part}")):
+                parts[-1], length = tail + " ", length + 1
+        pages.setdefault(f"page {line.page}", length)
+        if part:
+            parts.append(tail := part)
+            length += len(part)
+    text = "".join(parts)
+    return Block(
+        text,
+        is_heading=role is Role.HEADING,
+        pages=tuple((start, name) for name, start in pages.items()),
+        is_item=role is Role.PROSE and (paragraph.is_item or layout.is_slides or is_labelled(text)),
+        terms=_terms(lines, text),
+        left_out=role if isinstance(role, Omission) else None,
+    )
+
+
+def _terms(lines: list[Line], text: str) -> tuple[str, ...]:
+    """Return the bold runs of the text. One that the end of a line cuts is put together again."""
+    if all(line.is_bold for line in lines):
+        return ()
+    runs: list[str] = []
+    is_open = False
+    for line in lines:
+        for n, term in enumerate(line.terms):
+            if is_open and n == 0 and line.text.startswith(term):
+                start = runs.pop()
+                forms = f"{start} {term}", start + term, start[:-1] + term
+                term = next((form for form in forms if form in text), term)
+            runs.append(tidy(term))
+        is_open = bool(line.terms) and line.text.endswith(line.terms[-1])
+    terms = (run.strip(".,;:()“”") for run in runs)
+    return tuple(dict.fromkeys(t for t in terms if len(t) > 1 and WORD.search(t) and t in text))

@@ -1,0 +1,102 @@
+"""Finds reference lists by the look of their entries, with or without a heading."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+from ...records import Block
+
+REFERENCE_HEADINGS = (
+    "references?(?: cited| and notes| list)?|bibliography|works cited|literature(?: cited)?"
+    "|sources|citations|further readings?"
+)
+PUBLICATION_WORDS = (
+    r"Proc(?:\.|eedings)|Journal|Trans(?:\.|actions)|Conference|Symposium|Workshop|Press\b"
+    r"|Publish(?:ers|ing)|Tech(?:\.|nical) [Rr]ep|[Tt]hesis|[Dd]issertation|arXiv|ISBN|Retrieved"
+    r"|Accessed|Available (?:at|from|online)|\([Ee]ds?\.\)|, editors?,"
+)
+VERBS_AND_PRONOUNS = frozenset(
+    "is are was were has have had can could will would may we it they he she this these which "
+    "that".split()
+)
+
+_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b")
+_NAME = r"(?:(?:van|von|de[rnl]?) ){0,2}[A-ZÀ-Þ][\w'’-]+"
+_AUTHORS = re.compile(
+    rf"(?:\[[^\]]{{1,30}}\] ?|\d{{1,3}}\.? ?)?(?:{_NAME}(?: {_NAME})?(?:, [A-Z]\.|,? [A-Z]{{1,3}}[,.:]"
+    rf"| [A-Z]{{1,3}} \(|, {_NAME}(?: [A-Z])?[.(]| et al\.?[,:]? ?\(?\d)|(?:[A-Z]\.[ -]?){{1,3}}{_NAME}(?:[,.:]| and| et)"
+    rf"|(?:{_NAME},? |[A-Z]\. |and ){{1,30}}{_NAME}\. \(?\d{{4}}[a-z]?\)?\.)"
+)
+_PLACE = re.compile(
+    rf"\b(?:pp?\.|pages|[Vv]ol\.) ?\d|\d ?\([\d–-]+\) ?[:,]|\d[:,] ?(?!\d{{4}}[-–]\d{{4}})\d+ ?[-–]+ ?\d"
+    rf"|\d ?; ?\d+ ?[:(]|(?i:\bdoi\b)|https?:|{PUBLICATION_WORDS}"
+)
+_STOP = re.compile(r"[.,:;)](?= |$)")
+# An entry may be cut into a few blocks, and a few entries may have nothing that gives them away.
+_LONGEST_GAP, _FEWEST_WITHOUT_HEADING = 4, 3
+
+
+class _Look(IntEnum):
+    """How much a block looks like an entry of a reference list."""
+
+    PROSE = 0
+    NEUTRAL = 1
+    LIKELY = 2
+    CERTAIN = 3
+
+
+def is_prose(text: str) -> bool:
+    """Tell whether a text has the verbs and pronouns that sentences have and titles lack."""
+    words = text[:1000].split()
+    return sum(word in VERBS_AND_PRONOUNS for word in words) >= max(1, len(words) / 22)
+
+
+def _look(text: str) -> _Look:
+    text = text[:1000]
+    has_year, has_authors = bool(_YEAR.search(text)), bool(_AUTHORS.match(text))
+    words = text.count(" ") + 1
+    is_clipped = len(_STOP.findall(text)) >= max(2, words / 6)
+    if not (has_authors and has_year and is_clipped) and is_prose(text):
+        return _Look.PROSE
+    signs = has_year + has_authors + bool(_PLACE.search(text))
+    if signs == 3 or (signs == 2 and is_clipped):
+        return _Look.CERTAIN if signs == 3 else _Look.LIKELY
+    return _Look.PROSE if words > 30 and not is_clipped else _Look.NEUTRAL
+
+
+def _is_certain(text: str) -> bool:
+    """Most blocks fail the first test at once, which keeps ordinary sections quick."""
+    return bool(_AUTHORS.match(text[:400])) and _look(text) is _Look.CERTAIN
+
+
+def _runs(looks: list[_Look]) -> Iterator[list[int]]:
+    """Yield the indices of each run of likely entries that are close together."""
+    run: list[int] = []
+    for n in (n for n, look in enumerate(looks) if look >= _Look.LIKELY):
+        if run and n - run[-1] > _LONGEST_GAP + 1:
+            yield run
+            run = []
+        run.append(n)
+    yield from [run] if run else []
+
+
+def find_entries(blocks: list[Block], has_heading: bool) -> Iterator[int]:
+    """Yield the indices of the entries in a section. `has_heading` if it is named as such a list."""
+    if not (has_heading or any(_is_certain(block.text) for block in blocks)):
+        return
+    looks = [_look(block.text) for block in blocks]
+    for run in _runs(looks):
+        start, end = run[0], run[-1] + 1
+        certain = [n for n in run if looks[n] is _Look.CERTAIN]
+        if has_heading and start <= _LONGEST_GAP:
+            start = 0
+        elif not certain or len(run) < max(_FEWEST_WITHOUT_HEADING, (end - start) / 2.5):
+            yield from (n for n in certain if len(blocks[n].text) < 400 and not is_prose(blocks[n].text))
+            continue
+        if start == 0 and len(blocks) - end <= 2 and _Look.PROSE not in looks[end:]:
+            end = len(blocks)
+        # A title may read as a sentence, but it is short and stands among entries.
+        is_long = len(run) > 2 * _FEWEST_WITHOUT_HEADING
+        for n in range(start, end):
+            if looks[n] is not _Look.PROSE or (is_long and n > run[0] and len(blocks[n].text) < 300):
+                yield n
