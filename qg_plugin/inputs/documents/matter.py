@@ -154,5 +154,7 @@ def mark_matter(blocks: list[Block]) -> list[Block]:
         elif (n := next(numbers)) in reasons:
             marked.append(_left_out(block, reasons[n]))
         else:
-            marked += [block._replace(is_heading=True)] if n in headings else _split_small_print(block)
+            marked += (
+                [block._replace(is_heading=True)] if n in headings else _split_small_print(block)
+            )
     return marked

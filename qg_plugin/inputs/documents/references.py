@@ -91,12 +91,16 @@ def find_entries(blocks: list[Block], has_heading: bool) -> Iterator[int]:
         if has_heading and start <= _LONGEST_GAP:
             start = 0
         elif not certain or len(run) < max(_FEWEST_WITHOUT_HEADING, (end - start) / 2.5):
-            yield from (n for n in certain if len(blocks[n].text) < 400 and not is_prose(blocks[n].text))
+            yield from (
+                n for n in certain if len(blocks[n].text) < 400 and not is_prose(blocks[n].text)
+            )
             continue
         if start == 0 and len(blocks) - end <= 2 and _Look.PROSE not in looks[end:]:
             end = len(blocks)
         # A title may read as a sentence, but it is short and stands among entries.
         is_long = len(run) > 2 * _FEWEST_WITHOUT_HEADING
         for n in range(start, end):
-            if looks[n] is not _Look.PROSE or (is_long and n > run[0] and len(blocks[n].text) < 300):
+            if looks[n] is not _Look.PROSE or (
+                is_long and n > run[0] and len(blocks[n].text) < 300
+            ):
                 yield n

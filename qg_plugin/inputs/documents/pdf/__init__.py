@@ -75,7 +75,9 @@ def _blocks(pages: list[Page], layout: Layout) -> list[Block]:
     """Return the blocks of consecutive pages."""
     furniture = find_furniture(pages, layout)
     found = [one for page in pages for one in _page_paragraphs(page, furniture, layout)]
-    blocks = [as_block(one, layout) for one in (found if layout.is_slides else join_paragraphs(found))]
+    blocks = [
+        as_block(one, layout) for one in (found if layout.is_slides else join_paragraphs(found))
+    ]
     return [block for block in blocks if block.text]
 
 
@@ -118,6 +120,8 @@ def read(file: DocumentFile) -> list[Block]:
     for _, run in groupby(enumerate(sorted(near)), lambda pair: pair[1] - pair[0]):
         found = _blocks([pages[number] for _, number in run], layout)
         # The heading of a reference list may be on a page that is not chosen.
-        blocks += found if len(chosen) == count else select(mark_matter(with_headings(found)), chosen)
+        blocks += (
+            found if len(chosen) == count else select(mark_matter(with_headings(found)), chosen)
+        )
     file.notes += _garbled_notes(blocks)
     return blocks

@@ -179,7 +179,11 @@ def _text(words: list[Word], base: Word) -> str:
             continue
         for word in listed:
             touches = last is not None and word.left - last.right < em / 12
-            if touches and last and (level(last) or not (word.is_spaced and word.text[0].isalnum())):
+            if (
+                touches
+                and last
+                and (level(last) or not (word.is_spaced and word.text[0].isalnum()))
+            ):
                 parts[-1] += word.text
             else:
                 parts.append(word.text)

@@ -121,7 +121,9 @@ def _continues(paragraph: list[Line], line: Line) -> bool:
     hangs = len(paragraph) == 1 and (is_marked(first) or line.text[0].islower())
     is_indented = line.left > last.left + 0.7 * em and not hangs
     is_outdented = len(paragraph) > 1 and first.left + 0.7 * em < last.left > line.left + 0.7 * em
-    return goes_on or (last.is_full and not ((is_indented or is_outdented) and ends_sentence(last.text)))
+    return goes_on or (
+        last.is_full and not ((is_indented or is_outdented) and ends_sentence(last.text))
+    )
 
 
 def _are_notes(lines: list[Line]) -> bool:

@@ -14,7 +14,9 @@ CAPTION = re.compile(
     r"(?: ?[.:|–—] ?|$| (?=[A-Z]))"
 )
 """Matches the label that starts a caption."""
-_SECTION = re.compile(r"(?:\d\d?(?:\.\d\d?)+\.?|[IVX]+\.|[A-H]\.) [A-Z][^.,]*$|[\d. ]*[A-Z][A-Z -]{5,}$")
+_SECTION = re.compile(
+    r"(?:\d\d?(?:\.\d\d?)+\.?|[IVX]+\.|[A-H]\.) [A-Z][^.,]*$|[\d. ]*[A-Z][A-Z -]{5,}$"
+)
 _NOTE_MARK = re.compile(r"[\d⁰¹²³⁴-⁹]{1,2}\.? ?[A-Za-z]|[*∗†‡§¶✩]")
 _OPERATOR = re.compile(rf"[=<>≤≥≈≠≡∈∑∏∫√±×→←⇒∀∃∂∪∩⊂⊆−+_^|{FORMULA}]")
 _LONG_WORD = re.compile(r"(?<![\w^])[A-Za-z][a-z]{2,}(?![\w(])|\b(?:is|of|to|in|we|be|as|by|if)\b")
@@ -54,7 +56,8 @@ def mark_content(paragraphs: list[Paragraph], layout: Layout) -> None:
     lines = [line for paragraph in paragraphs for line in paragraph.lines]
     # A typescript has no other font, and so no way to set code apart.
     is_typescript = layout.is_typescript or (
-        all(line.is_code for line in lines) and _spelled_share(" ".join(x.text for x in lines)) > 0.9
+        all(line.is_code for line in lines)
+        and _spelled_share(" ".join(x.text for x in lines)) > 0.9
     )
     for paragraph in paragraphs:
         if not is_typescript and all(line.is_code for line in paragraph.lines):
@@ -118,9 +121,7 @@ def _mark_page(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
 def _mark_slide(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
     """Mark the title and put it first. It is the largest text at the top, or the one large text."""
     prose = [paragraph for paragraph in paragraphs if paragraph.role is Role.PROSE]
-    short = [
-        p for p in prose if 2 < len(p.text) < _LONGEST_HEADING and not p.lines[0].bullet
-    ]
+    short = [p for p in prose if 2 < len(p.text) < _LONGEST_HEADING and not p.lines[0].bullet]
     top = [p for p in short if p.box.y < page.height / 4 and p.box.size >= SMALL * layout.size]
     title = max(top or short, key=lambda p: (p.box.size, -p.box.y), default=None)
     if title:

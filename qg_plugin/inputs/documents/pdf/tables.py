@@ -87,7 +87,10 @@ def with_tables(paragraphs: list[Paragraph], text: Callable[[Paragraph], str]) -
             headers, body = [], zip(rows, [[": ".join(texts)] for texts in grid], strict=True)
         else:
             # Figures mean nothing without their headers.
-            if len(rows) > 1 and sum(bool(_NUMBER.fullmatch(c.text)) for c in cells) > len(cells) / 3:
+            if (
+                len(rows) > 1
+                and sum(bool(_NUMBER.fullmatch(c.text)) for c in cells) > len(cells) / 3
+            ):
                 cells = [Paragraph([x for cell in cells for x in cell.lines], Omission.FIGURE)]
             found += cells
             continue

@@ -21,7 +21,9 @@ _TEX_CODES = str.maketrans(
 )
 _LOWER_CASE_PAIR = re.compile("[a-z]{2}")
 _BOLD = re.compile(r"(?i:bold|black|heavy|demi|medi\b|cm\w*bx|sfbx)|\.BI?\b|[a-z]TB$|-Bd")
-_MATH = re.compile(r"(?i)math|symbol|cm(?:mi|sy|ex)|ms[ab]m|mt(?:mi|sy|ex)|[tp]x(?:mi|sy|ex)|stmary")
+_MATH = re.compile(
+    r"(?i)math|symbol|cm(?:mi|sy|ex)|ms[ab]m|mt(?:mi|sy|ex)|[tp]x(?:mi|sy|ex)|stmary"
+)
 _DINGBATS = re.compile(r"(?i)dings|dingbat|msam|wasy|awesome|icons")
 _FIXED_PITCH, _ITALIC = 1, 64
 
