@@ -8,17 +8,26 @@ from .errors import QGError
 
 if TYPE_CHECKING:
     from .asking.generator import QuestionGenerator
+    from .inputs.preview import read_passages
     from .outputs import write_questions
     from .records import Question
     from .runs.run import ask_corpus
 
 __version__ = "0.1.0"
-__all__ = ["QGError", "Question", "QuestionGenerator", "ask_corpus", "write_questions"]
+__all__ = [
+    "QGError",
+    "Question",
+    "QuestionGenerator",
+    "ask_corpus",
+    "read_passages",
+    "write_questions",
+]
 # Imported on first use, so that `import qg_plugin` and `qg --help` start at once.
 _HOMES = {
     "Question": ".records",
     "QuestionGenerator": ".asking.generator",
     "ask_corpus": ".runs.run",
+    "read_passages": ".inputs.preview",
     "write_questions": ".outputs",
 }
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from .text.sentences import Span, sentences_around
@@ -34,6 +35,7 @@ class Omission(Enum):
     LANGUAGE = "not English"
     QUESTION = "question"
     SPEECH = "speech"
+    LEAD_IN = "opens a list"
     FRAGMENT = "fragment"
     REPEAT = "repeat"
 
@@ -51,6 +53,8 @@ class Block(NamedTuple):
     """The slices of the text that the document marks as important: bold and defined terms."""
     left_out: Omission | None = None
     """Why the reader sets this block aside, if it does."""
+    header_row: str = ""
+    """The column headers of a row in plain text, which stays as it was typed."""
 
     def page_at(self, offset: int) -> str | None:
         return next((name for start, name in reversed(self.pages) if start <= offset), None)
@@ -70,6 +74,8 @@ class Document:
     notes: tuple[str, ...] = ()
     """Messages about what could not be read."""
     title: str = ""
+    given: "Record | None" = None
+    """The record that it was made from, if that has an answer to ask for."""
 
     @property
     def body(self) -> list[Block]:
@@ -77,7 +83,7 @@ class Document:
         return [block for block in self.blocks if not block.left_out]
 
 
-class Unread(NamedTuple):
+class Skipped(NamedTuple):
     """Stands for a record or a file that is passed over."""
 
     reason: str
@@ -100,15 +106,30 @@ class Question:
     choices: tuple[str, ...] | None = None
     """For multiple choice; one of them is the answer."""
     title: str = ""
-    """Of its record in a corpus. Only BEIR's format has a place for it."""
+    """The title of its record in a corpus. Only BEIR's format has a place for it."""
+    uid: str = ""
+    """A lasting id. It is made from the question as first written, and survives edits."""
+
+    def __post_init__(self) -> None:
+        if self.choices is not None:  # Saved records have lists.
+            object.__setattr__(self, "choices", tuple(self.choices))
+        if not self.uid:
+            object.__setattr__(self, "uid", self.digest())
+
+    def digest(self) -> str:
+        """Return an id for the question as it now stands, whatever the order of its choices."""
+        parts = self.source, self.context, self.question, self.answer, *sorted(self.choices or ())
+        text = "\0".join(part or "" for part in parts)
+        return blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
 
     def numbered(self, number: int) -> "Question":
         return replace(self, id=number) if self.id == NO_ID else self
 
     def as_json(self) -> dict[str, Any]:
         fields = vars(self).copy()
-        choices, _ = fields.pop("choices"), fields.pop("title")
-        return fields | {"choices": list(choices)} if choices else fields
+        del fields["title"]
+        fields["choices"] = list(self.choices or ())
+        return {name: value for name, value in fields.items() if name != "choices" or value}
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from pyarrow import parquet
 from qg_plugin import QGError, QuestionGenerator, ask_corpus
 from qg_plugin.asking.chunks import chunks
 from qg_plugin.asking.job import Wish
-from qg_plugin.inputs.reading import Reading
+from qg_plugin.inputs.reading import ReadOptions, read_upload
 from qg_plugin.inputs.sources import Inputs
 from qg_plugin.records import Record
 from qg_plugin.runs import progress
@@ -34,7 +34,7 @@ def generator():
 
 
 def read(*paths, **options):
-    return list(Inputs(paths, Reading(**options)))
+    return list(Inputs(paths, ReadOptions(**options)))
 
 
 def records(text):
@@ -94,9 +94,9 @@ def test_a_beir_folder_is_its_corpus_and_a_title_is_a_heading(qg, tmp_path):
 
 def test_a_json_list_in_a_folder_gets_one_question_to_a_line(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(ROWS))
-    assert Inputs([tmp_path], Reading()).are_all_records
+    assert Inputs([tmp_path], ReadOptions()).are_all_records
     (tmp_path / "b.json").write_text('{"data": [{"paragraphs": [{"context": "One."}]}]}')
-    assert not Inputs([tmp_path], Reading()).are_all_records
+    assert not Inputs([tmp_path], ReadOptions()).are_all_records
 
 
 def test_a_bad_record_is_reported_and_the_rest_keep_their_places(qg, tmp_path, capsys):
@@ -127,7 +127,7 @@ def test_a_damaged_corpus_gets_one_line_and_no_output(qg_error, tmp_path):
     }.items():
         assert cause in qg_error(*ASK, name, "-o", "q.jsonl")
     with pytest.raises(QGError, match="only `qg ask` reads"):
-        Reading().parse(gzip.compress(LINES.encode()), "upload.jsonl.gz")
+        read_upload(gzip.compress(LINES.encode()), "upload.jsonl.gz", ReadOptions())
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz", "a.parquet"])
@@ -251,7 +251,7 @@ def test_a_list_of_questions_is_never_silently_short(tmp_path, generator):
 
 @pytest.mark.parametrize("size", [0, 10, 3000])
 def test_a_file_that_changes_while_it_is_read_is_an_error(tmp_path, size):
-    inputs = iter(Inputs([write_jsonl(tmp_path / "a.jsonl", ROWS * 500)], Reading()))
+    inputs = iter(Inputs([write_jsonl(tmp_path / "a.jsonl", ROWS * 500)], ReadOptions()))
     next(inputs)
     write_jsonl(tmp_path / "a.jsonl", ROWS * size)
     with pytest.raises(QGError, match="changed while it was being read"):
@@ -267,7 +267,7 @@ def test_half_a_file_in_a_folder_is_an_error(tmp_path):
 
 def test_output_that_is_redirected_into_the_folder_is_not_read(tmp_path):
     write_jsonl(tmp_path / "a.jsonl", ROWS)
-    code = "from qg_plugin.inputs.sources import *; print(*Inputs([Path()], Reading()).paths)"
+    code = "from qg_plugin.inputs.sources import *; print(*Inputs([Path()], ReadOptions()).paths)"
     run(f"""bash -c 'python -c "{code}" > q.jsonl'""", tmp_path)
     assert (tmp_path / "q.jsonl").read_text() == "a.jsonl\n"
 

@@ -8,19 +8,19 @@ import logging
 from collections.abc import Iterable, Iterator
 
 from ..inputs.reading import Input
-from ..records import Document, Question, Record, Unread
+from ..records import Document, Question, Record, Skipped
 from .job import Wish
 
 logger = logging.getLogger(__name__)
 
-Chunk = list[Input | Unread]
-Outcome = Question | Unread
+Chunk = list[Input | Skipped]
+Outcome = Question | Skipped
 
 _MOST_CHARACTERS = 4_000_000
 _CHARACTERS_A_SENTENCE = 150
 
 
-def _sizes(one: Input | Unread, wish: Wish) -> tuple[float, int]:
+def _sizes(one: Input | Skipped, wish: Wish) -> tuple[float, int]:
     """About how many requests it brings to a batch, and its characters."""
     if not isinstance(one, Document):
         return 1, len(one.context) if isinstance(one, Record) else 0
@@ -30,7 +30,7 @@ def _sizes(one: Input | Unread, wish: Wish) -> tuple[float, int]:
     return wish.samples or min(sentences, wish.n or sentences) / 2, characters
 
 
-def chunks(inputs: Iterable[Input | Unread], wish: Wish, at_once: int) -> Iterator[Chunk]:
+def chunks(inputs: Iterable[Input | Skipped], wish: Wish, at_once: int) -> Iterator[Chunk]:
     chunk: Chunk = []
     requests = characters = 0.0
     for one in inputs:

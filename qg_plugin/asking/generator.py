@@ -9,13 +9,13 @@ from typing import cast
 from ..backends.base import Asker, Item, Request
 from ..errors import QGError
 from ..inputs.documents import from_text
-from ..inputs.fields import parse_record, text_record
+from ..inputs.fields import text_record
 from ..inputs.passages import Statement
 from ..inputs.reading import Input
-from ..inputs.sources import Inputs, as_paths
+from ..inputs.sources import Inputs
 from ..kinds.shaping import check_kind, shaped
 from ..nets.storage import Stored, read_model
-from ..records import NO_ID, Document, Question, Record, Unread
+from ..records import NO_ID, Document, Question, Record, Skipped
 from ..text.language import is_english
 from ..text.reading import Passage
 from .chunks import Chunk, Outcome, chunks, numbered
@@ -84,7 +84,9 @@ class QuestionGenerator:
     ) -> list[Question]:
         """As `qg ask` does. What is bad in a folder is logged as an error, and passed over."""
         wish = Wish(n, kind, seed, samples)
-        return list(self.ask_all(Inputs(as_paths(paths), wish.reading(pages), strict=True), wish))
+        inputs = Inputs(paths, wish.reading(pages), strict=True)
+        inputs.report_passed_over()
+        return list(self.ask_all(inputs, wish))
 
     def ask_each(
         self, contexts: Iterable[str], answers: Iterable[str] | None = None
@@ -97,10 +99,10 @@ class QuestionGenerator:
             if len(answers := list(answers)) != len(fields):
                 raise QGError(f"there are {len(fields)} contexts, but {len(answers)} answers")
             fields = [row | {"answer": answer} for row, answer in zip(fields, answers, strict=True)]
-        records = (parse_record(f"context {n}", row, ()) for n, row in enumerate(fields, 1))
+        records = (text_record(f"context {n}", *row.values()) for n, row in enumerate(fields, 1))
         return list(self.ask_all(records, Wish()))
 
-    def ask_all(self, inputs: Iterable[Input | Unread], wish: Wish) -> Iterator[Question]:
+    def ask_all(self, inputs: Iterable[Input | Skipped], wish: Wish) -> Iterator[Question]:
         """Lazily and in order."""
         check_kind(self.asker, wish.kind)
         cut = chunks(inputs, wish, self.asker.at_once)
@@ -115,7 +117,7 @@ class QuestionGenerator:
             elif kind is Document:
                 outcomes += self._ask_documents(cast(list[Document], list(run)), wish)
             else:
-                outcomes += cast(Iterator[Unread], run)
+                outcomes += cast(Iterator[Skipped], run)
         return outcomes
 
     def _ask_records(self, records: Sequence[Record]) -> Iterator[Question]:

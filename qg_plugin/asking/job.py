@@ -14,9 +14,9 @@ from ..backends.base import Asker, Item
 from ..checks.rules import Distinct
 from ..errors import QGError
 from ..inputs.documents.pages import Pages
-from ..inputs.passages import Statement, statements, why_no_statements
-from ..inputs.reading import Reading
-from ..outputs.names import KINDS
+from ..inputs.fields import Schema
+from ..inputs.passages import passages
+from ..inputs.reading import ReadOptions
 from ..records import Document
 from ..text.prompts import question_kind
 from .salience import salience
@@ -26,6 +26,7 @@ _ALSO_NEEDED = {
     "choice": " and had three fair wrong choices",
     "cloze": " and made a fair blank",
 }
+KINDS = ("short", "choice", "cloze")
 MAX_SAMPLES = 200
 # Rounds in which a part of the document may try for a question of its own.
 _ROUNDS = 3
@@ -58,8 +59,16 @@ class Wish:
         """Whether a record must be taken as a document, as one question for each will not do."""
         return bool(self.n or self.samples) or self.kind != "short"
 
-    def reading(self, pages: str | None, lines: bool = False) -> Reading:
-        return Reading(lines, self.is_selective, bool(self.samples), Pages.parse(pages))
+    def reading(
+        self, pages: str | None, lines: bool = False, text_field: str | None = None
+    ) -> ReadOptions:
+        return ReadOptions(
+            lines,
+            self.is_selective,
+            bool(self.samples),
+            Pages.parse(pages),
+            Schema(text_field=text_field),
+        )
 
 
 class Pick(NamedTuple):
@@ -74,7 +83,7 @@ class Pick(NamedTuple):
 class Job:
     def __init__(self, document: Document, wish: Wish, asker: Asker) -> None:
         self.document, self.wish, self._asker = document, wish, asker
-        self.statements: list[Statement] = statements(document)
+        self.statements, self._notes = passages(document)
         self.picks: list[Pick] = []
         """One that is here stays, so it can be shown at once."""
         self._distinct, self._kinds = Distinct(), Counter[str]()
@@ -157,11 +166,11 @@ class Job:
 
     def notes(self) -> list[str]:
         """Once it is done: what could not be read, and why there are too few questions."""
-        return [*self.document.notes, *filter(None, [self._shortfall()])]
+        return [*self._notes, *filter(None, [self._shortfall()])]
 
     def _shortfall(self) -> str | None:
         if not self.statements:
-            return why_no_statements(self.document)
+            return None
         n, count, among = self.wish.n, len(self.picks), _ALSO_NEEDED[self.wish.kind]
         if self._tried < len(self.statements):
             among += f" in the {self._tried} sentences that were tried"

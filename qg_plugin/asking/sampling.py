@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from random import Random
 
 from ..backends.base import Asker, Draws, Item, Request
-from ..inputs.passages import Statement, every_sentence, statements, why_no_statements
+from ..inputs.passages import Statement, every_sentence, passages
 from ..records import Document
 from .job import Wish
 
@@ -19,11 +19,13 @@ def sampled(
     """No sentence gets a second question before each has one. Only the text seeds its draws."""
     planned, draws = [], []
     for document in documents:
-        text = "\n".join(block.text for block in document.blocks)
+        text = "\n".join(block.text for block in document.body)
         random = Random(f"{wish.seed}\n{text}".encode(errors="replace"))
         # A record gets its questions whatever they are worth, as it does its one without samples.
-        found = statements(document) or (every_sentence(document) if document.is_chunk else [])
-        for note in [*document.notes, *([] if found else [why_no_statements(document)])]:
+        found, notes = passages(document)
+        if not found and document.is_chunk and (found := every_sentence(document)):
+            notes = []
+        for note in notes:
             logger.warning("%s: %s", document.place, note)
         order = random.sample(range(len(found)), len(found))
         chosen = [found[index] for index in sorted(islice(cycle(order), wish.samples))]

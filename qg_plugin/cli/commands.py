@@ -26,7 +26,7 @@ def ask(args: Namespace) -> None:
     from ..files.text import STDIN
     from ..runs.run import ask_corpus
 
-    names = "n samples kind seed lines pages format ray workers".split()
+    names = "n samples kind seed lines pages text_field format ray workers".split()
     options = {name: getattr(args, name) for name in names} | _model_options(args)
     summary = ask_corpus(args.inputs or STDIN, args.output, **options)
     unread = [f"{summary.bad_files} of {summary.files} files"] * bool(summary.bad_files)
@@ -34,6 +34,20 @@ def ask(args: Namespace) -> None:
         unread.append(f"{count:,} record{'s' * (count > 1)}")
     if unread:
         raise QGError(f"{' and '.join(unread)} could not be read; the rest are done")
+
+
+def read(args: Namespace) -> None:
+    from ..files.jsonl import json_line
+    from ..files.text import STDIN
+    from ..files.writing import text_output
+    from ..inputs.preview import read_passages, write_preview
+
+    excerpts = read_passages(args.inputs or STDIN, pages=args.pages, text_field=args.text_field)
+    with text_output() as output:
+        if args.format == "jsonl":
+            output.writelines(json_line(vars(one)) for one in excerpts)
+        else:
+            write_preview(excerpts, output)
 
 
 def serve(args: Namespace) -> None:
@@ -48,7 +62,7 @@ def prepare(args: Namespace) -> None:
     from ..training.prepare import prepare
 
     splits = {name: path for name in ("train", "valid", "test") if (path := getattr(args, name))}
-    prepare(splits, args.output, tags=not args.no_tags)
+    prepare(splits, args.output, not args.no_tags, args.text_field)
 
 
 def _print_result(result: Any, as_json: bool) -> None:
@@ -57,37 +71,44 @@ def _print_result(result: Any, as_json: bool) -> None:
 
     from ..files.writing import text_output
 
-    with text_output(None) as output:
+    with text_output() as output:
         parts = result.as_json() if hasattr(result, "as_json") else asdict(result)
         print(json.dumps(parts) if as_json else result, file=output)
 
 
 def score(args: Namespace) -> None:
     from ..evaluation.generate_output import read_generate_output
-    from ..evaluation.runs import Run
-    from ..files.text import display_name, read_lines
+    from ..files.text import display_name
+    from ..inputs.pairs import check_lined_up, read_column
 
     files = [args.sources, args.references, args.hypotheses]
     if any(files) if args.generated else not all(files):
         raise QGError("give fairseq-generate's output, or --sources, --references and --hypotheses")
-    shared = [] if args.generated else [read_lines(args.sources), read_lines(args.references)]
+    if not args.generated:
+        sources = read_column(args.sources, False, args.text_field)
+        references = read_column(args.references, True, args.text_field)
+        check_lined_up(sources, references)
 
-    def read(path: Path) -> Run:
-        columns = [*shared, read_lines(path)] if shared else read_generate_output(path)
-        return Run(display_name(path), *columns)
+    def read_run(path: Path) -> tuple[str, list[str], list[str], list[str]]:
+        if args.generated:
+            return display_name(path), *read_generate_output(path)
+        hypotheses = read_column(path, True, args.text_field)
+        for other in (sources, references):
+            check_lined_up(other, hypotheses)
+        return hypotheses.name, sources.texts, references.texts, hypotheses.texts
 
-    runs, others = (
-        list(map(read, paths)) for paths in (args.generated or args.hypotheses, args.against)
+    ours, theirs = (
+        list(map(read_run, paths)) for paths in (args.generated or args.hypotheses, args.against)
     )
 
-    from ..evaluation.runs import summarise
+    from ..evaluation.runs import Run, summarise
 
-    _print_result(summarise(runs, others), args.json)
+    _print_result(summarise([Run(*r) for r in ours], [Run(*r) for r in theirs]), args.json)
 
 
 def analyze(args: Namespace) -> None:
     from ..evaluation.analysis import measure_copying, measure_vocabulary
-    from ..files.writing import refuse_overwrite, text_output
+    from ..files.writing import output_file, refuse_overwrite, text_output
 
     if not args.model:
         if args.output:
@@ -95,26 +116,27 @@ def analyze(args: Namespace) -> None:
         _print_result(measure_vocabulary(args.data), args.json)
         return
     inputs = [*args.data.glob("*.src"), *args.data.glob("*.tgt"), *args.data.glob("dict.txt")]
-    refuse_overwrite([args.output] if args.output else [], inputs)
+    refuse_overwrite([output_file(args.output)] if args.output else [], inputs)
     searcher = _load_searcher(args)
     if args.contextual_cache and searcher.network.contextual:
         searcher.network.contextual.cache_in(args.contextual_cache)
     copying, questions = measure_copying(searcher, args.data, args.split)
     if args.output:
-        with text_output(args.output) as output:
+        with text_output(Path(args.output)) as output:
             output.writelines(f"{question}\n" for question in questions)
     _print_result(copying, args.json)
 
 
 def explain(args: Namespace) -> None:
     from ..evaluation.picture import draw_origins
-    from ..files.text import display_name, read_lines
-    from ..files.writing import refuse_overwrite, text_output
+    from ..files.text import display_name
+    from ..files.writing import output_file, refuse_overwrite, text_output
+    from ..inputs.pairs import read_column
 
-    if args.output.suffix.lower() != ".svg":
+    if output_file(args.output).suffix.lower() != ".svg":
         raise QGError(f"{args.output}: the picture is an SVG file, so its name must end in .svg")
-    refuse_overwrite([args.output], [args.input])
-    sentences = list(filter(str.strip, read_lines(args.input)))
+    refuse_overwrite([Path(args.output)], [args.input])
+    sentences = list(filter(str.strip, read_column(args.input, questions=False).texts))
     if not 1 <= len(sentences) <= _MOST_EXPLAINED:
         raise QGError(
             f"{display_name(args.input)}: a picture holds 1 to {_MOST_EXPLAINED} sentences, "
@@ -124,19 +146,22 @@ def explain(args: Namespace) -> None:
     from ..evaluation.analysis import explain
 
     explained = explain(_load_searcher(args), sentences)
-    with text_output(args.output) as output:
+    with text_output(Path(args.output)) as output:
         output.write(draw_origins(explained))
 
 
 def rate_sheets(args: Namespace) -> None:
     from ..evaluation.sheets import write_study
     from ..evaluation.study import draw_study, rater_order
-    from ..files.text import read_lines
+    from ..inputs.pairs import check_lined_up, read_column
 
     if len(dict(args.systems)) < len(args.systems):
         raise QGError("two systems have the same name; give each as NAME=FILE")
-    systems = {name: read_lines(path) for name, path in args.systems}
-    study = draw_study(read_lines(args.sources), systems, args.n, args.seed)
+    sources, systems = read_column(args.sources, questions=False), {}
+    for name, path in args.systems:
+        check_lined_up(sources, questions := read_column(path, questions=True))
+        systems[name] = questions.texts
+    study = draw_study(sources.texts, systems, args.n, args.seed)
     write_study(study, [rater_order(study, rater) for rater in range(args.raters)], args.output)
 
 

@@ -1,13 +1,13 @@
 """The arguments of `qg`."""
 
 import gc
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..outputs.names import ENDINGS, KINDS
+from ..outputs import FORMATS
 from . import commands
 from .reporting import run_reported
 
@@ -23,6 +23,36 @@ def _positive(text: str) -> int:
 def _named_file(text: str) -> tuple[str, Path]:
     name, _, path = text.partition("=")
     return (name, Path(path)) if path and not Path(text).exists() else (Path(text).stem, Path(text))
+
+
+class _Once(Action):
+    """Stores a file's option, and refuses a second, which would silently replace the first."""
+
+    def __call__(self, _parser: Any, args: Namespace, value: Any, _flag: Any = None) -> None:
+        if getattr(args, self.dest) is not None:
+            raise ArgumentError(self, "it is given twice, but takes only one")
+        setattr(args, self.dest, value)
+
+
+def _add_text_field(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--text-field", metavar="NAME", help="the field or column that has each record's text"
+    )
+
+
+def _add_inputs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        type=Path,
+        metavar="FILE",
+        help="a document, such as a PDF, Word, PowerPoint, HTML, Markdown or text file; records in "
+        "CSV, JSONL, Parquet or SQuAD's JSON; or a folder of them (default: standard input)",
+    )
+    parser.add_argument(
+        "--pages", metavar="A-B", help="of a PDF or slide deck, such as 3-9 or 1-4,8"
+    )
+    _add_text_field(parser)
 
 
 def _add(group: Any, name: str, summary: str, run: object) -> ArgumentParser:
@@ -51,14 +81,7 @@ def _add_json(parser: ArgumentParser) -> None:
 
 def _add_ask(group: Any) -> None:
     ask = _add(group, "ask", "write questions about text", commands.ask)
-    ask.add_argument(
-        "inputs",
-        nargs="*",
-        type=Path,
-        metavar="FILE",
-        help="text, Markdown, HTML, PDF, docx, pptx, EPUB, CSV, JSONL (also gzipped), Parquet, "
-        "SQuAD JSON, or a folder of them, such as a BEIR data set (default: standard input)",
-    )
+    _add_inputs(ask)
     _add_model(ask, "t5")
     amount = ask.add_mutually_exclusive_group()
     amount.add_argument(
@@ -73,20 +96,21 @@ def _add_ask(group: Any) -> None:
     )
     ask.add_argument(
         "--kind",
-        choices=KINDS,
+        choices=("short", "choice", "cloze"),
         default="short",
         help="short answer (the default), multiple choice or fill in the blank",
     )
-    ask.add_argument("--pages", metavar="A-B", help="of a PDF or slide deck, such as 3-9 or 1-4,8")
     ask.add_argument(
         "--seed", type=int, default=0, help="another gives other questions (default: 0)"
     )
     ask.add_argument(
         "--format",
-        choices=ENDINGS,
+        choices=FORMATS,
         help="default: by -o's ending, else text",
     )
-    ask.add_argument("-o", "--output", type=Path, metavar="PATH", help="default: standard output")
+    ask.add_argument(
+        "-o", "--output", action=_Once, metavar="PATH", help="default: standard output"
+    )
     ask.add_argument(
         "--ray",
         metavar="ADDRESS",
@@ -95,6 +119,13 @@ def _add_ask(group: Any) -> None:
     ask.add_argument(
         "--workers", type=_positive, metavar="N", help="on Ray (default: one for each CPU or GPU)"
     )
+
+
+def _add_read(group: Any) -> None:
+    summary = "show the passages that would be asked about, and what is left out and why"
+    read = _add(group, "read", summary, commands.read)
+    _add_inputs(read)
+    read.add_argument("--format", choices=("text", "jsonl"), default="text", help="default: text")
 
 
 def _port(text: str) -> int:
@@ -112,11 +143,14 @@ def _add_serve(group: Any) -> None:
 
 
 def _add_prepare(group: Any) -> None:
-    summary = "turn pairs in SQuAD JSON, JSONL or CSV into text for fairseq-preprocess"
+    summary = "turn pairs in SQuAD JSON, JSONL, CSV or Parquet into text for fairseq-preprocess"
     prepare = _add(group, "prepare", summary, commands.prepare)
     for split in _SPLITS:
-        prepare.add_argument(f"--{split}", type=Path, metavar="FILE", required=split == "train")
-    prepare.add_argument("-o", "--output", type=Path, metavar="FOLDER", required=True)
+        prepare.add_argument(
+            f"--{split}", action=_Once, type=Path, metavar="FILE", required=split == "train"
+        )
+    prepare.add_argument("-o", "--output", action=_Once, type=Path, metavar="FOLDER", required=True)
+    _add_text_field(prepare)
     prepare.add_argument(
         "--no-tags",
         action="store_true",
@@ -132,15 +166,23 @@ def _add_score(group: Any) -> None:
         "generated", nargs="*", **files, help="what fairseq-generate printed; a file per seed"
     )
     for name in ("sources", "references"):
-        score.add_argument(f"--{name}", **files, help="one per line")
-    score.add_argument("--hypotheses", nargs="+", **files, help="one per line; a file per seed")
+        score.add_argument(f"--{name}", action=_Once, **files, help="one per line, or records")
+    score.add_argument(
+        "--hypotheses",
+        action="extend",
+        nargs="+",
+        **files,
+        help="one per line, or records; a file per seed",
+    )
     score.add_argument(
         "--against",
+        action="extend",
         nargs="+",
         default=[],
         **files,
         help="another system's files of the same kind, to compare by paired bootstrap",
     )
+    _add_text_field(score)
     _add_json(score)
 
 
@@ -148,7 +190,7 @@ def _add_export(group: Any) -> None:
     summary = "save a checkpoint's model as safetensors and JSON"
     export = _add(group, "export", summary, commands.export)
     export.add_argument("checkpoint", type=Path)
-    export.add_argument("-o", "--output", type=Path, metavar="FOLDER", required=True)
+    export.add_argument("-o", "--output", action=_Once, type=Path, metavar="FOLDER", required=True)
     export.add_argument(
         "--half", action="store_true", help="store 16-bit weights; a few questions may change"
     )
@@ -164,7 +206,7 @@ def _add_analyze(group: Any) -> None:
         "--contextual-cache", type=Path, metavar="FOLDER", help="of a frozen encoder's vectors"
     )
     analyze.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="save the questions, one per line"
+        "-o", "--output", action=_Once, metavar="FILE", help="save the questions, one per line"
     )
     _add_json(analyze)
 
@@ -181,7 +223,7 @@ def _add_explain(group: Any) -> None:
         help="one sentence per line (default: standard input)",
     )
     _add_model(explain)
-    explain.add_argument("-o", "--output", type=Path, metavar="PICTURE.svg", required=True)
+    explain.add_argument("-o", "--output", action=_Once, metavar="PICTURE.svg", required=True)
 
 
 def _add_rate(group: Any) -> None:
@@ -197,11 +239,13 @@ def _add_rate(group: Any) -> None:
         metavar="[NAME=]FILE",
         help="a system's questions, one for each line of --sources",
     )
-    sheets.add_argument("--sources", type=Path, metavar="FILE", required=True, help="one per line")
+    sheets.add_argument(
+        "--sources", action=_Once, type=Path, metavar="FILE", required=True, help="one per line"
+    )
     sheets.add_argument("-n", type=_positive, default=100, help="sources to sample (default: 100)")
     sheets.add_argument("--raters", type=_positive, default=3, help="(default: 3)")
     sheets.add_argument("--seed", type=int, default=1, help="(default: 1)")
-    sheets.add_argument("-o", "--output", type=Path, metavar="FOLDER", required=True)
+    sheets.add_argument("-o", "--output", action=_Once, type=Path, metavar="FOLDER", required=True)
     report = _add(steps, "report", "print means, t-tests and agreement", commands.rate_report)
     report.add_argument("key", type=Path, help="the study's key.json")
     report.add_argument(
@@ -216,6 +260,7 @@ def _parser() -> ArgumentParser:
     group = parser.add_subparsers(required=True, metavar="COMMAND")
     for add in (
         _add_ask,
+        _add_read,
         _add_serve,
         _add_prepare,
         _add_score,

@@ -1,8 +1,8 @@
 """Messages on standard error, and one line in place of a traceback."""
 
 import os
+import signal
 import sys
-from collections import deque
 from collections.abc import Callable
 
 from ..errors import QGError, describe
@@ -13,19 +13,11 @@ def run_reported(command: Callable[[], None]) -> None:
 
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("qg: %(message)s"))
-    recent = deque[str](maxlen=100)
-
-    def is_new(record: logging.LogRecord) -> bool:
-        """What holds for a whole input would come again with each of its chunks."""
-        if (message := record.getMessage()) in recent:
-            return False
-        recent.append(message)
-        return True
-
-    handler.addFilter(is_new)
     logger = logging.getLogger("qg_plugin")
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
+    # An exception lets the command delete its scratch files and stop its workers.
+    default = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         command()
         sys.stdout.flush()
@@ -38,4 +30,5 @@ def run_reported(command: Callable[[], None]) -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     finally:
+        signal.signal(signal.SIGTERM, default)
         logger.removeHandler(handler)

@@ -1,10 +1,14 @@
-"""Reading bytes as text."""
+"""Reads bytes as text."""
 
 import codecs
+import io
+import logging
 import sys
 from pathlib import Path
 
 from ..errors import QGError
+
+logger = logging.getLogger(__name__)
 
 STDIN = Path("-")
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252".split()
@@ -14,16 +18,28 @@ def display_name(path: Path | str) -> str:
     return "<stdin>" if path == STDIN else str(path)
 
 
-def decode(data: bytes, name: str = "") -> str:
-    """Decode any UTF or Windows-1252. A character that the file's end cuts short is dropped."""
+def encoding_of(data: bytes) -> str | None:
+    """Return the name of a UTF or of Windows-1252, or None if the bytes are not text."""
     import chardet
 
-    found = chardet.detect(
-        data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, no_match_encoding=None
-    )
-    if found["encoding"] is None:
-        raise QGError(f"{name}: " * bool(name) + "not a text file in UTF-8, UTF-16 or Windows-1252")
-    return codecs.getincrementaldecoder(found["encoding"])("replace").decode(data)
+    return chardet.detect(
+        data,
+        max_bytes=len(data) or 1,
+        compat_names=False,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+    )["encoding"]
+
+
+def decode(data: bytes, name: str = "the text", quietly: bool = False) -> str:
+    """Return the text, without any character that the end of the data cuts short."""
+    encoding = encoding_of(data)
+    text = codecs.getincrementaldecoder(encoding)("replace").decode(data) if encoding else "\0"
+    if "\0" in text:
+        raise QGError(f"{name}: not a text file in UTF-8, UTF-16 or Windows-1252")
+    if encoding == "cp1252" and not (quietly or text.isascii()):  # Damaged UTF-8 ends here too.
+        logger.warning("%s: not valid UTF-8, so it was read as Windows-1252", name)
+    return text
 
 
 def read_text(path: Path) -> str:
@@ -31,11 +47,10 @@ def read_text(path: Path) -> str:
     return decode(data, display_name(path))
 
 
-def split_lines(text: str) -> list[str]:
+def without_line_end(line: str) -> str:
     """Only LF and CRLF end a line, unlike in `str.splitlines`."""
-    *ended, rest = text.split("\n")
-    return [line.removesuffix("\r") for line in ended] + ([rest] if rest else [])
+    return line.removesuffix("\r\n").removesuffix("\n")
 
 
 def read_lines(path: Path) -> list[str]:
-    return split_lines(read_text(path))
+    return list(map(without_line_end, io.StringIO(read_text(path), newline="\n")))

@@ -1,87 +1,129 @@
-"""A user's JSON object or table row, checked and made a `Record`."""
+"""Checks a user's JSON object or table row, and makes it a `Record`."""
 
+import ast
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass
 from math import isnan
 from typing import Any
 
 from ..errors import QGError
+from ..files.tables import column_name
 from ..records import Record
 
+TEXT_FIELD_ADVICE = "name the text's field with --text-field"
+# After our own name come those of BEIR, Pyserini, LangChain and lmqg.
+_TEXT_FIELDS = ("context", "text", "contents", "page_content", "paragraph")
+_OTHER_FIELDS = "id _id docid title sentence question answer answer_start answers "
+_OTHER_FIELDS += "plausible_answers is_impossible"
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# BEIR's names and Pyserini's.
-_OTHER_NAMES = {"context": ("text", "contents"), "id": ("_id", "docid")}
-FIELDS = frozenset(
-    "context text contents id _id docid title sentence answer answer_start answers "
-    "plausible_answers".split()
-)
-"""All that asking about a record can use."""
 
 
 def is_text(text: str) -> bool:
-    """Half a surrogate pair is not, and it stands for a byte that could not be decoded."""
+    """Return False for half a surrogate pair, which stands for a byte that was not decoded."""
     return text.isascii() or not _SURROGATE.search(text)
 
 
-def corpus_record(place: str, fields: object) -> Record:
-    """It also takes the names that retrieval tools use."""
-    values = _by_name(place, fields, ("context",))
-    if "context" in values:  # Its title is then a SQuAD article's, and heads no one passage.
-        if type(values.get("_id")) in (str, int):  # MongoDB's is an object.
-            values.setdefault("id", values["_id"])
-        return parse_record(place, values, ())
-    for name, others in _OTHER_NAMES.items():
-        for other in filter(values.__contains__, others):
-            values[name] = values[other] if values.get(name) is None else values[name]
-    record, title = parse_record(place, values, ("context",)), values.get("title")
-    return replace(record, title=title) if isinstance(title, str) and is_text(title) else record
+@dataclass(frozen=True)
+class Schema:
+    """What a command needs of each record."""
+
+    needs_text: bool = True
+    needs_question: bool = False
+    text_field: str | None = None
+    """The user's name for the text's field, in place of the usual names."""
+
+    @property
+    def text_fields(self) -> tuple[str, ...]:
+        return (column_name(self.text_field),) if self.text_field else _TEXT_FIELDS
+
+    @property
+    def headers(self) -> list[tuple[str, ...]]:
+        """The sets of columns that will do for a table, best first."""
+        question = ("question",) * self.needs_question
+        return [(name, *question) for name in self.text_fields] if self.needs_text else [question]
+
+    def uses(self, field: str) -> bool:
+        return column_name(field) in (*self.text_fields, *_OTHER_FIELDS.split())
+
+    def record(self, place: str, row: object, source: str | None = None) -> Record:
+        """Check one row, whose field names may be in any letter case."""
+        if not isinstance(row, Mapping):
+            raise QGError(f"{place}: expected an object with {' and '.join(self.headers[0])}")
+        values = {
+            # Data frames write an empty cell as NaN.
+            column_name(name): None if isinstance(value, float) and isnan(value) else value
+            for name, value in row.items()
+        }
+        text_field = self._text_field(place, values)
+        if self.needs_question and "question" not in values:
+            raise QGError(f'{place}: no "question" field')
+        answers = _parsed(values.get("answers") or values.get("plausible_answers"))
+        if "answer" not in values:
+            values["answer"], values["answer_start"] = _first_answer(place, answers)
+        # Beside a context, a title is that of a SQuAD article, and heads no one passage.
+        title = None if text_field == "context" else values.get("title")
+        return Record(
+            place,
+            context=_text(place, values, text_field),
+            question=_text(place, values, "question"),
+            answer=_text(place, values, "answer"),
+            answer_start=_offset(place, values.get("answer_start")),
+            sentence=_text(place, values, "sentence"),
+            id=_id(place, values, ("_id",) if text_field == "context" else ("_id", "docid")),
+            answerable=not _is_unanswerable(values.get("is_impossible"), answers),
+            source=source,
+            title=title if isinstance(title, str) and is_text(title) else "",
+        )
+
+    def _text_field(self, place: str, values: Mapping[str, Any]) -> str:
+        first, *_ = names = self.text_fields
+        if first in values:
+            return first
+        # A "paragraph" may also be the number of one.
+        present = [n for n in names if n in values and not str(values[n]).isdigit()]
+        if self.needs_text and not present:
+            fields = ", ".join(values)[:200]
+            raise QGError(
+                f'{place}: no "{first}" field; {TEXT_FIELD_ADVICE}' + f" ({fields})" * bool(fields)
+            )
+        return min(present, key=lambda name: values[name] is None, default=first)
 
 
-def text_record(place: str, text: str) -> Record:
-    return parse_record(place, {"context": text}, ())
+def text_record(place: str, text: object, answer: object = None) -> Record:
+    """Check a context that comes with no file around it."""
+    return Schema().record(place, {"context": text, "answer": answer})
 
 
-def parse_record(place: str, fields: object, required: tuple[str, ...]) -> Record:
-    """Checks one JSON object or table row. Field names may be in any letter case."""
-    values = _by_name(place, fields, required)
-    for name in required:
-        if name not in values:
-            raise QGError(f'{place}: no "{name}" field')
-    if "answer" not in values:
-        listed = values.get("answers") or values.get("plausible_answers")
-        values["answer"], values["answer_start"] = _first_answer(place, listed)
-    return Record(
-        place,
-        context=_text(place, values, "context"),
-        question=_text(place, values, "question"),
-        answer=_text(place, values, "answer"),
-        answer_start=_offset(place, values.get("answer_start")),
-        sentence=_text(place, values, "sentence"),
-        id=values["id"] if type(values.get("id")) is int else _text(place, values, "id") or None,
-        answerable=not _is_unanswerable(values),
-    )
+def _id(place: str, values: Mapping[str, Any], other_names: tuple[str, ...]) -> str | int | None:
+    # MongoDB's _id is an object, which is not used.
+    others = (name for name in other_names if type(values.get(name)) in (str, int))
+    name = next(others, "id") if values.get("id") is None else "id"
+    return values[name] if type(values.get(name)) is int else _text(place, values, name) or None
 
 
-def _by_name(place: str, fields: object, required: tuple[str, ...]) -> dict[str, Any]:
-    if not isinstance(fields, Mapping):
-        raise QGError(f"{place}: expected an object with {' and '.join(required)}")
-    return {
-        # Data frames write an empty cell as NaN.
-        name.strip().lower(): None if isinstance(value, float) and isnan(value) else value
-        for name, value in fields.items()
-    }
+class _WithoutArrays(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        return node.args[0] if node.args else node
 
 
-def _is_unanswerable(values: Mapping[str, Any]) -> bool:
+def _parsed(answers: Any) -> Any:
+    """Read a table's cell of answers, which Python or NumPy printed. Nothing in it is run."""
+    if isinstance(answers, str) and answers.lstrip().startswith(("[", "{")):
+        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            return ast.literal_eval(_WithoutArrays().visit(ast.parse(answers.strip(), mode="eval")))
+    return answers
+
+
+def _is_unanswerable(is_impossible: object, answers: object) -> bool:
     """Hugging Face's SQuAD 2.0 has no `is_impossible`, only empty lists of answers."""
-    marked = str(values.get("is_impossible")).strip().lower() in ("true", "1", "yes")
-    answers = values.get("answers")
+    marked = str(is_impossible).strip().lower() in ("true", "1", "yes")
     return marked or (isinstance(answers, Mapping) and not answers.get("text"))
 
 
 def _first_answer(place: str, answers: Any) -> tuple[object, object]:
-    """From a list of texts or of SQuAD's objects, or from Hugging Face's object of lists."""
+    """Take it from a list of texts or of SQuAD's objects, or from Hugging Face's lists."""
     try:
         if isinstance(answers, Mapping):
             starts = answers.get("answer_start") or [None]
@@ -97,7 +139,7 @@ def _text(place: str, values: Mapping[str, object], name: str) -> str:
     value = values.get(name)
     if value is None:
         return ""
-    if type(value) not in (str, int, float):
+    if type(value) not in (int, float) and not isinstance(value, str):
         raise QGError(f'{place}: "{name}" must be text, not {type(value).__name__}')
     if not is_text(str(value)):
         raise QGError(f'{place}: "{name}" holds half of a Unicode surrogate pair, or bad UTF-8')

@@ -1,46 +1,56 @@
-"""Cuts a document into the sentences that are worth asking about."""
+"""Cuts a document into the sentences that are worth asking about, and says why the rest are not."""
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from textwrap import shorten
 from typing import NamedTuple
 
-from ..records import Block, Document
+from ..languages import ENGLISH
+from ..languages.language import any_of
+from ..records import Block, Document, Omission
 from ..text.keys import fold, is_function_word
 from ..text.language import is_english, is_plainly_english
 from ..text.reading import Passage
-from ..text.sentences import sentence_spans
-from .documents.blocks import FORMULA, ends_sentence, is_code, tidy
+from ..text.sentences import Span, ends_sentence, sentence_spans
+from .documents.blocks import FORMULA, is_code, tidy
 from .documents.plain import body_spans, is_title_case
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
-_ENDS_AS_QUESTION = re.compile(r"\?[\"'”’)\]]*$")
-# As in "Capital: Paris" and "Founded in 1759".
-_NOTE = re.compile(r": | [-–] |—|\t| [a-z]+ ")
-# What someone says of themselves or shouts is seldom a fact, and seldom says who is speaking.
-_SPEECH = re.compile(
-    r"""!["'”’]?$|^["“](?=.*\b(?:I|[Yy]ou|me|my)\b)|\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""
-)
+# These are signs of a note such as "Capital: Paris" or "Founded in 1759", or of a table's row.
+_NOTE = re.compile(r": | [-–] |—|\t|\|| [a-z]+ ")
 _MIN_WORDS, _MIN_WORDS_IN_A_LIST, _MIN_CONTENT_WORDS = 4, 3, 2
-# The dots of a table of contents, and a publisher's small print, and a lost formula.
-_NOT_PROSE = re.compile(
-    rf"(?i)(?:\. ?){{6}}|©|^copyright (?:\(c\)|\d)|\ball rights reserved\b|\bisbn[ :-]*\d|{FORMULA}"
-)
+# Each is searched for in the start of a sentence, and the first that matches is the reason.
+_SIGNS = [
+    (re.compile(r"(?:\. ?){6}"), Omission.CONTENTS),
+    (re.compile(r"(?i)©|\bisbn[ :-]*\d"), Omission.FRONT_MATTER),
+    (ENGLISH.small_print, Omission.FRONT_MATTER),
+    (re.compile(r"""!["'”’]$|^["“].*!$|^(?:\S+\s+){0,3}\S+!$"""), Omission.SPEECH),
+    (ENGLISH.speech, Omission.SPEECH),
+]
+_ENDS_AS_QUESTION = re.compile(r"\?[\"'”’)\]]*$")
 _SECTION_NUMBER = re.compile(
-    r"(?i)^(?:(?:chapter|part|unit|section|lesson) (?:[\d.]+|[ivx]+)\b\W*|\d\d?(?:\.\d+)*\.?\s+)"
+    rf"(?i)^(?:(?:{any_of(ENGLISH.divisions)}) (?:[\d.]+|[ivx]+)\b\W*|\d\d?(?:\.\d+)*\.?\s+)"
 )
-# In characters. A shorter block is often about something that only its heading names.
+_CLAUSE_END = re.compile(r"[,;:]\s")
+
+# All of these lengths are in characters.
 _SELF_CONTAINED = 160
+"""A shorter block is often about something that only its heading names."""
 _LONGEST_HEADING = 80
 _ENOUGH_TO_TELL_LANGUAGE = 100
+_SEARCHED = 500
+_LONGEST_SENTENCE, _LONGEST_CLAUSE, _SHORTEST_CLAUSE = 1200, 300, 40
 
 
 class Statement(NamedTuple):
+    """A sentence of a document, or a block that its reader has left out."""
+
     passage: Passage
     """Its paragraph is the block's text, after a lead if it has one."""
     block: Block
     heading: str
+    left_out: Omission | None = None
 
     @property
     def lead(self) -> str:
@@ -48,94 +58,163 @@ class Statement(NamedTuple):
         return self.passage.paragraph[: len(self.passage.paragraph) - len(self.block.text)]
 
     def source(self, name: str, offset: int) -> str:
-        """`offset` is in the paragraph."""
+        """Name the file, the page of this offset in the paragraph, and the heading."""
         page = self.block.page_at(offset - len(self.lead))
         return ", ".join(filter(None, (name, page, self.heading)))
 
 
-def _states_something(sentence: str, is_item: bool) -> bool:
-    if _ENDS_AS_QUESTION.search(sentence[-10:]) or _NOT_PROSE.search(sentence[:500]):
-        return False
-    if is_code(sentence) or (sentence.endswith(":") and len(sentence) < _SELF_CONTAINED):
-        return False
-    if _SPEECH.search(sentence[:500]):
-        return False
+def _omission(sentence: str, is_item: bool) -> Omission | None:
+    """Return why the sentence states no fact, or None if it does."""
+    if _ENDS_AS_QUESTION.search(sentence[-10:]):
+        return Omission.QUESTION
+    if FORMULA in sentence:
+        return Omission.FORMULA
+    for sign, reason in _SIGNS:
+        if sign.search(sentence, 0, _SEARCHED):
+            return reason
+    if is_code(sentence):
+        return Omission.CODE
+    if sentence.endswith(":") and len(sentence) < _SELF_CONTAINED:
+        return Omission.LEAD_IN
     words = _WORD.findall(sentence)
     content = [word for word in words if not is_function_word(fold(word))]
     enough = _MIN_WORDS_IN_A_LIST if is_item else _MIN_WORDS
     if len(words) < enough or len(content) < _MIN_CONTENT_WORDS or all(map(str.isdigit, content)):
-        return False
+        return Omission.FRAGMENT
     is_note = is_item and _NOTE.search(sentence)
-    return bool(is_note) or ends_sentence(sentence) or not is_title_case(sentence)
+    is_label = not (is_note or ends_sentence(sentence)) and is_title_case(sentence)
+    return Omission.FRAGMENT if is_label else None
 
 
-def _sections(blocks: list[Block]) -> Iterator[tuple[str, list[Block]]]:
-    heading = ""
-    for is_heading, run in groupby(blocks, lambda block: block.is_heading):
-        listed = list(run)
-        if is_heading:
-            heading = shorten(tidy(listed[-1].text), _LONGEST_HEADING, placeholder="…")
-        else:
-            yield heading, listed
+def _with_leads(blocks: list[Block]) -> Iterator[tuple[str, str, Block]]:
+    """Yield each block but the headings, after its heading and its lead.
 
-
-def _with_leads(heading: str, blocks: list[Block]) -> Iterator[tuple[str, Block]]:
-    """A short block stands under its heading, and under the words that open its list."""
-    topic = opening = _SECTION_NUMBER.sub("", heading).rstrip(":")
+    A short block's lead is its heading, and the words that open its list or head its table.
+    """
+    heading = topic = opening = ""
     just_opened = False
     for block in blocks:
-        is_short = len(block.text) < _SELF_CONTAINED
-        if not is_short or not (block.is_item or just_opened or not ends_sentence(block.text)):
-            opening = topic
-        yield f"{opening}: " * bool(opening and is_short), block
-        if just_opened := block.text.endswith(":"):
-            *_, (start, end) = sentence_spans(tail := block.text[-_SELF_CONTAINED:])
-            is_whole = start > 0 or is_short
-            opening = ". ".join(filter(None, (topic, tidy(tail[start : end - 1]) * is_whole)))
+        if block.left_out:
+            yield heading, "", block
+        elif block.is_heading:
+            heading = shorten(tidy(block.text), _LONGEST_HEADING, placeholder="…")
+            topic = opening = _SECTION_NUMBER.sub("", heading).rstrip(":")
+            just_opened = False
+        else:
+            is_short = len(block.text) < _SELF_CONTAINED
+            if not is_short or not (block.is_item or just_opened or not ends_sentence(block.text)):
+                opening = topic
+            lead = ". ".join(filter(None, (opening * is_short, block.header_row)))
+            yield heading, lead and f"{lead}: ", block
+            if just_opened := block.text.endswith(":"):
+                *_, (start, end) = sentence_spans(tail := block.text[-_SELF_CONTAINED:])
+                is_whole = start > 0 or is_short
+                opening = ". ".join(filter(None, (topic, tidy(tail[start : end - 1]) * is_whole)))
 
 
-def _sentences(block: Block, is_chunk: bool) -> Iterator[tuple[int, int]]:
-    for start, end in body_spans(block.text) if is_chunk else [(0, len(block.text))]:
-        unwrapped = block.text[start:end].replace("\n", " ")
-        yield from ((start + first, start + last) for first, last in sentence_spans(unwrapped))
+def _clauses(text: str, start: int, end: int) -> Iterator[Span]:
+    """Cut up a sentence that no model could read whole, as in a transcript with no full stops."""
+    is_punctuated = ends_sentence(text[start:end]) or _CLAUSE_END.search(text, start, end)
+    if end - start > (_LONGEST_SENTENCE if is_punctuated else _LONGEST_CLAUSE):
+        while end - start > 2 * _SHORTEST_CLAUSE:
+            window = start + _SHORTEST_CLAUSE, min(start + _LONGEST_CLAUSE, end - _SHORTEST_CLAUSE)
+            if opener := ENGLISH.clause_opener.search(text, *window):
+                cut = opener.start()
+            elif end - start > _LONGEST_CLAUSE:
+                signs = [sign.end() for sign in ENGLISH.subject_opener.finditer(text, *window)]
+                cut = max(signs, default=text.rfind(" ", *window) + 1 or window[1])
+            else:
+                break
+            yield start, start + len(text[start:cut].rstrip())
+            start = cut
+    yield start, end
+
+
+def _sentences(block: Block, is_chunk: bool) -> Iterator[Span]:
+    text = block.text.replace("\n", " ")
+    for start, end in body_spans(block.text) if is_chunk else [(0, len(text))]:
+        for first, last in sentence_spans(text[start:end]):
+            yield from _clauses(text, start + first, start + last)
 
 
 def is_in_english(document: Document) -> bool:
-    """By a sample from all over it."""
-    sampled = document.body[:: 1 + len(document.body) // 20]
+    """Judge by a sample from all over the document."""
+    body = document.body
+    sampled = body[:: 1 + len(body) // 20]
     return is_english(" ".join(block.text[: 2000 // len(sampled)] for block in sampled))
 
 
+def _is_foreign(text: str, in_english_document: bool) -> bool:
+    if not in_english_document:
+        return not is_plainly_english(text)
+    return len(text) >= _ENOUGH_TO_TELL_LANGUAGE and not is_english(text)
+
+
+def review(document: Document) -> Iterator[Statement]:
+    """Yield all of the document but its headings, in order, marking what is not asked about."""
+    seen: set[tuple[str, str]] = set()
+    in_english = is_in_english(document)
+    for heading, lead, block in _with_leads(document.blocks):
+        text, paragraph = block.text, lead + block.text
+        if reason := block.left_out or (_is_foreign(text, in_english) and Omission.LANGUAGE):
+            yield Statement(Passage(text, 0, len(text)), block, heading, reason)
+            continue
+        for start, end in _sentences(block, document.is_chunk):
+            sentence = text[start:end]
+            # "Founded in 1932" under another heading is another fact.
+            key = sentence, "" if ends_sentence(sentence) else lead
+            left_out = Omission.REPEAT if key in seen else _omission(sentence, block.is_item)
+            if not left_out:
+                seen.add(key)
+            passage = Passage(paragraph, len(lead) + start, len(lead) + end)
+            yield Statement(passage, block, heading, left_out)
+
+
+class Passages(NamedTuple):
+    """What a document offers to ask about."""
+
+    statements: list[Statement]
+    notes: list[str]
+    """Messages about what could not be read, and about much that is passed over."""
+
+
+def _shares(reviewed: Iterable[Statement]) -> Counter[Omission | None]:
+    """Count characters by the reason to leave them out. No one misses a page's furniture."""
+    sizes = Counter[Omission | None]()
+    for one in reviewed:
+        if one.left_out is not Omission.FURNITURE:
+            sizes[one.left_out] += one.passage.end - one.passage.start
+    return sizes
+
+
+def passages(document: Document) -> Passages:
+    """Return the sentences to ask about, and a note if they are under half of the text."""
+    reviewed, notes = list(review(document)), list(document.notes)
+    kept, sizes = [one for one in reviewed if not one.left_out], _shares(reviewed)
+    share = 1 - sizes[None] / max(1, sizes.total())
+    main_reason = max(filter(None, sizes), key=sizes.__getitem__, default=None)
+    if not kept:
+        is_foreign = main_reason is Omission.LANGUAGE
+        reason = "it is not in English" if is_foreign else "no sentence states a fact"
+        notes.append(f"nothing to ask, as {reason}")
+    elif main_reason and share > 0.5 and not document.is_chunk:
+        notes.append(
+            f"{share:.0%} of its text is passed over, mostly as {main_reason.value}; "
+            "`qg read` shows what"
+        )
+    return Passages(kept, notes)
+
+
 def statements(document: Document) -> list[Statement]:
-    """Without questions, fragments, code, reference lists, other languages and repeats."""
-    found: dict[tuple[str, str], Statement] = {}
-    mostly_english = is_in_english(document)
-    for heading, blocks in _sections(document.body):
-        for lead, block in _with_leads(heading, blocks):
-            text = block.text
-            if not mostly_english and not is_plainly_english(text):
-                continue
-            if len(text) >= _ENOUGH_TO_TELL_LANGUAGE and not is_english(text):
-                continue
-            paragraph = lead + text
-            for start, end in _sentences(block, document.is_chunk):
-                if _states_something(sentence := text[start:end], block.is_item):
-                    passage = Passage(paragraph, len(lead) + start, len(lead) + end)
-                    # "Founded in 1932" under another heading is another fact.
-                    key = sentence, "" if ends_sentence(sentence) else lead
-                    found.setdefault(key, Statement(passage, block, heading))
-    return list(found.values())
+    """Return the sentences to ask about."""
+    return [one for one in review(document) if not one.left_out]
 
 
 def every_sentence(document: Document) -> list[Statement]:
+    """Return all of the document's sentences, whatever they are worth."""
     return [
         Statement(Passage(block.text, *span), block, "")
         for block in document.body
         if not block.is_heading
         for span in sentence_spans(block.text)
     ]
-
-
-def why_no_statements(document: Document) -> str:
-    reason = "no sentence states a fact" if is_in_english(document) else "it is not in English"
-    return f"nothing to ask, as {reason}"

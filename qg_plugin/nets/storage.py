@@ -1,6 +1,7 @@
 """Exported models and fairseq checkpoints, read without fairseq and without running their code."""
 
 import json
+import os
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
@@ -12,8 +13,8 @@ from typing import Any, NamedTuple
 import safetensors.torch
 import torch
 
-from ..errors import QGError
-from ..files.writing import staged
+from ..errors import QGError, check_type
+from ..files.writing import refuse_overwrite, staged
 from ..text.vocabulary import Vocabulary, VocabularyConfig
 from .acnn import ACNN
 from .config import LSTMConfig, TransformerConfig
@@ -124,6 +125,7 @@ class Stored(NamedTuple):
 
 def read_model(model: str | Path) -> Stored:
     """From a bundled model's name, an exported folder or a fairseq checkpoint."""
+    check_type("the model", model, str | os.PathLike, "a name or a path")
     bundled = {path.parent.name: path.parent for path in _BUNDLED.glob(f"*/{_DESCRIPTION}")}
     path = bundled[model] if isinstance(model, str) and model in bundled else Path(model)
     if not path.exists():
@@ -151,8 +153,19 @@ def load_network(model: str | Path | Stored) -> Network:
     return network.eval()
 
 
+def _refuse_other_model(folder: Path, description: bytes) -> None:
+    """Only an earlier export of the same network and vocabulary may be replaced."""
+    described, weights = folder / _DESCRIPTION, folder / _WEIGHTS
+    is_same = described.is_file() and described.read_bytes().strip() == description
+    if not is_same and (described.exists() or weights.exists()):
+        raise QGError(f"{folder}: it holds another model; delete that, or name a new folder")
+
+
 def export_model(model: str | Path, folder: Path, half: bool = False) -> None:
+    """Save a model as safetensors and JSON, which need no fairseq."""
     _, description, weights = stored = read_model(model)
+    read = stored.path / _WEIGHTS if stored.path.is_dir() else stored.path
+    refuse_overwrite([folder / _WEIGHTS, folder / _DESCRIPTION], [read])
     if not stored.is_adapter:
         network = load_network(stored)
         description, weights = describe_network(network), network.state_dict()
@@ -161,7 +174,8 @@ def export_model(model: str | Path, folder: Path, half: bool = False) -> None:
         name: value.to(float_type) if value.is_floating_point() else value
         for name, value in weights.items()
     }
+    text = json.dumps(description, separators=(",", ":")).encode()
+    _refuse_other_model(folder, text)
     with staged(folder) as scratch:
         (scratch / _WEIGHTS).write_bytes(safetensors.torch.save(weights))
-        text = json.dumps(description, separators=(",", ":"))
-        (scratch / _DESCRIPTION).write_text(text + "\n", encoding="ascii")
+        (scratch / _DESCRIPTION).write_bytes(text + b"\n")

@@ -17,13 +17,15 @@ from filelock import FileLock
 from tokenizers import Tokenizer
 
 from ..errors import QGError
-from ..files.writing import staged_folder
+from ..files.writing import clear_scratch, draft_of
 from .hub import Pretrained
 
 logger = logging.getLogger(__name__)
 
-# Part of each entry's name, so a release that stores something else makes its own.
-_CACHE_VERSION = 1
+# This is part of each entry's name. Entries of version 1 may come from a faulty converter.
+_CACHE_VERSION = 2
+# Under transformers 5, earlier versions convert Flan-T5 wrongly, and raise no error.
+_LEAST_CTRANSLATE2 = (4, 9, 1)
 
 
 class Parts(NamedTuple):
@@ -89,18 +91,24 @@ def converted(
     base: Pretrained, make: Callable[[], Parts], int8: bool, changes: bytes = b""
 ) -> Converted:
     """`changes` stand for all that `make` does to the base model."""
-    major = ctranslate2.__version__.partition(".")[0]
-    key = hashlib.sha256(repr((_CACHE_VERSION, major, *base, int8)).encode() + changes)
+    version = tuple(map(int, re.findall(r"\d+", ctranslate2.__version__)[:3]))
+    if version < _LEAST_CTRANSLATE2:
+        least = ".".join(map(str, _LEAST_CTRANSLATE2))
+        raise QGError(
+            f"CTranslate2 {ctranslate2.__version__} converts models wrongly; "
+            f'run pip install "ctranslate2>={least}"'
+        )
+    key = hashlib.sha256(repr((_CACHE_VERSION, version[0], *base, int8)).encode() + changes)
     folder = cache_folder() / f"{Path(base.name).name}-{key.hexdigest()[:16]}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         # Many workers may start at once, and each would load the whole model in fp32.
         with FileLock(folder.parent.with_suffix(".lock")):
+            clear_scratch(folder.parent)
             if not folder.exists():
                 logger.info("preparing %s in %s; this happens once", base.name, folder)
-                with staged_folder(folder) as scratch:
-                    scratch.rmdir()  # The converter makes it.
-                    _convert(base, make(), scratch, int8)
+                with draft_of(folder) as draft:
+                    _convert(base, make(), draft, int8)
     return Converted(folder, int8)
 
 

@@ -1,11 +1,11 @@
 """Finds a pretrained model's files, and fetches them if need be."""
 
-import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import QGError, first_line
+from ..files.digests import file_digest
 from ..nets.transformers_loading import load_pretrained
 
 # Neither pickles nor code.
@@ -47,12 +47,7 @@ class Pretrained(NamedTuple):
 
 @cache
 def _digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(folder.glob("*.safetensors")):
-        with open(path, "rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-    return _OF_FOLDER + digest.hexdigest()[:32]
+    return _OF_FOLDER + file_digest(sorted(folder.glob("*.safetensors")))[:32]
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -14,27 +13,24 @@ from filelock import FileLock, Timeout
 
 from ..asking.chunks import Outcome
 from ..errors import QGError
-from ..files.writing import put_in_place
-from ..records import Question, Unread
+from ..files.writing import clear_scratch
+from ..outputs import NoQuestionsError
+from ..records import Question, Skipped
 
 logger = logging.getLogger(__name__)
 
 # The number is the format's version.
-_ENDING = ".1.sqlite"
+_ENDING = ".2.sqlite"
 
 
 def _packed(outcomes: list[Outcome]) -> bytes:
-    rows = [one if isinstance(one, Unread) else vars(one) for one in outcomes]
+    rows = [one if isinstance(one, Skipped) else vars(one) for one in outcomes]
     return zlib.compress(json.dumps(rows).encode(), 1)
 
 
 def _unpacked(data: bytes) -> list[Outcome]:
-    return [
-        Unread(*row)
-        if isinstance(row, list)
-        else Question(**row | {"choices": row["choices"] and tuple(row["choices"])})
-        for row in json.loads(zlib.decompress(data))
-    ]
+    rows = json.loads(zlib.decompress(data))
+    return [Skipped(*row) if isinstance(row, list) else Question(**row) for row in rows]
 
 
 class Journal:
@@ -43,9 +39,8 @@ class Journal:
     SQLite keeps it whole through a kill, a power cut or a full disk.
     """
 
-    def __init__(self, path: Path, draft: Path) -> None:
-        self._path, self.draft = path, draft
-        """Where to write the output. It takes the output's place once it is complete."""
+    def __init__(self, path: Path) -> None:
+        self._path, self.folder = path, path.parent
 
     def _run(self, statement: str, *values: bytes) -> list[Any]:
         try:
@@ -107,7 +102,8 @@ def _locked(folder: Path, output: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        Path(lock.lock_file).unlink(missing_ok=True)
+        with suppress(OSError):  # Windows refuses this, and there the release deletes the file.
+            Path(lock.lock_file).unlink()
         lock.release()
         with suppress(OSError):  # It stays if it has a journal.
             folder.rmdir()
@@ -118,8 +114,7 @@ def journal_for(output: Path, fingerprint: str) -> Iterator[Journal]:
     """Each model and each set of settings has a journal of its own, which outlasts the others."""
     target = output.resolve()
     folder = target.with_name(f"{target.name}.partial")
-    # Hidden, so that neither a person nor a run on this folder takes the draft for a result.
-    path, drafts = folder / f"{fingerprint}{_ENDING}", folder / ".draft"
+    path = folder / f"{fingerprint}{_ENDING}"
     with _locked(folder, output):
         if any(other != path for other in folder.glob("*.sqlite")):
             logger.warning(
@@ -127,15 +122,15 @@ def journal_for(output: Path, fingerprint: str) -> Iterator[Journal]:
                 "not use it; delete that folder afterwards if you do not need it",
                 folder,
             )
-        shutil.rmtree(drafts, ignore_errors=True)
-        drafts.mkdir()
-        journal = Journal(path, drafts / target.name)
+        clear_scratch(folder)
+        journal = Journal(path)
         try:
             yield journal
-            put_in_place(journal.draft, target)
             journal.clear()
+        except NoQuestionsError:  # The run is complete, and there is nothing to go on with.
+            journal.clear()
+            raise
         finally:
-            shutil.rmtree(drafts, ignore_errors=True)
             with suppress(QGError):  # It must not hide why the run stopped.
                 if path.exists() and not journal.is_empty:
                     logger.warning("the work so far is in %s; the same command goes on", folder)

@@ -54,7 +54,7 @@ class Order:
             self.model.description,
             asdict(self.wish),
             [self.beam, self.device.partition(":")[0], self.int8],
-            repr(inputs.reading),
+            repr(inputs.options),
             list(map(str, inputs.named)),
         ]
         digest = sha256(json.dumps(settings, sort_keys=True).encode())

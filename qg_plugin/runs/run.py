@@ -3,19 +3,19 @@
 import logging
 from collections.abc import Generator, Iterable
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..asking.chunks import Outcome, numbered
 from ..asking.generator import asker_type
 from ..asking.job import Wish
-from ..errors import QGError
-from ..files.writing import is_stream, refuse_overwrite
-from ..inputs.sources import Inputs, as_paths
+from ..errors import QGError, as_qg_error
+from ..files.writing import refuse_overwrite
+from ..inputs.sources import Inputs
 from ..kinds.shaping import check_kind
 from ..nets.storage import read_model
-from ..outputs import choose_format, write_questions, written_paths
+from ..outputs import FORMATS, Destination
 from ..records import Question
 from .journal import Journal, Waiting, journal_for
 from .order import Done, Order, Task
@@ -89,6 +89,7 @@ class _Run:
             self.progress.clear()
 
 
+@as_qg_error()
 def ask_corpus(
     paths: str | Path | Iterable[str | Path],
     output: str | Path | None,
@@ -100,6 +101,7 @@ def ask_corpus(
     seed: int = 0,
     lines: bool = False,
     pages: str | None = None,
+    text_field: str | None = None,
     format: str | None = None,
     beam: int | None = None,
     device: str = "cpu",
@@ -109,33 +111,34 @@ def ask_corpus(
 ) -> Summary:
     """All that `qg ask` does. A bad record, or a bad file in a folder, is logged and counted."""
     # All that can be refused is refused before the model loads.
-    wish, path = Wish(n, kind, seed, samples), None if output is None else Path(output)
+    wish = Wish(n, kind, seed, samples)
     if lines and wish.is_selective and not samples:
         raise QGError("with --lines each line gets one question, so leave out -n and --kind")
     if workers is not None and (not ray or workers < 1):
         raise QGError("--workers is a number of Ray workers, from 1 up; it needs --ray")
-    name = choose_format(path, format)
-    inputs = Inputs(as_paths(paths), wish.reading(pages, lines))
-    refuse_overwrite(written_paths(path, name), inputs.paths)
+    destination = Destination.choose(output, format)
+    inputs = Inputs(paths, wish.reading(pages, lines, text_field))
+    if not destination.is_stream:
+        refuse_overwrite([destination.path, *destination.path.rglob("*")], inputs.paths)
     if ray:
         from .cluster import check_for_ray
 
         check_for_ray(ray, inputs, device)
-    if name == "text" and not format and inputs.are_all_records:
-        name = "questions"  # So that the output lines up with the input.
-    elif samples and not format and is_stream(path):
-        name = "jsonl"  # Bare questions would not show whose they are.
+    if not format and destination.format.name == "text":
+        if inputs.are_all_records:  # The output then lines up with the input.
+            destination = replace(destination, format=FORMATS["questions"])
+        elif samples and destination.is_stream:  # Bare questions would not show whose they are.
+            destination = replace(destination, format=FORMATS["jsonl"])
     order = Order(read_model(model), wish, beam, device, int8)
     check_kind(asker_type(order.model), kind)
+    inputs.report_passed_over()
     with ExitStack() as stack:
-        journal, draft, title = None, path, None
-        if path and not is_stream(path):
-            journal = stack.enter_context(journal_for(path, order.fingerprint(inputs)))
-            draft, title = journal.draft, path.stem
+        journal = None
+        if not destination.is_stream:
+            journal = stack.enter_context(journal_for(destination.path, order.fingerprint(inputs)))
         run = _Run(inputs, order, journal)
         stack.enter_context(closing(run.progress))
-        outcomes = run.outcomes(ray, workers)
-        stack.enter_context(closing(outcomes))
-        write_questions(numbered(outcomes, keep_places=name == "questions"), draft, name, title)
-        choose_format(path, name)  # Hours may have passed, and files been put in its place.
+        outcomes = stack.enter_context(closing(run.outcomes(ray, workers)))
+        questions = numbered(outcomes, keep_places=destination.format.name == "questions")
+        destination.write(questions, scratch=journal and journal.folder)
     return run.summary

@@ -17,13 +17,13 @@ from starlette.requests import ClientDisconnect
 
 from .. import __version__
 from ..asking.generator import QuestionGenerator
-from ..asking.job import Wish
+from ..asking.job import KINDS, Wish
 from ..errors import QGError
 from ..files.jsonl import json_line
-from ..inputs.reading import READABLE
+from ..inputs.reading import ENDINGS, read_upload
+from ..inputs.rows import ROW_FORMATS
 from ..kinds.shaping import check_kind
-from ..outputs import choose_format, write_questions
-from ..outputs.names import ENDINGS, KINDS, Kind
+from ..outputs import FORMATS, write_questions
 from ..records import Question
 from .guard import Guard
 from .worker import Client, Worker
@@ -59,7 +59,7 @@ class Export(BaseModel):
 
 def _exported(export: Export, name: str) -> Response:
     with TemporaryDirectory() as scratch:
-        path = Path(scratch, "questions" + ENDINGS[choose_format(Path(scratch, "any"), name)])
+        path = Path(scratch, "questions" + (FORMATS[name].endings[0] if name in FORMATS else ""))
         write_questions(export.questions, path, name, export.title)
         if path.is_dir():
             path = Path(shutil.make_archive(str(path), "zip", path))
@@ -100,7 +100,12 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         """What this server can read, make and write, and its limits."""
         kinds = KINDS if generator.asker.finds_answers else KINDS[:1]
         return Service(
-            kinds=list(kinds), file_endings=list(READABLE), formats=ENDINGS, limits=limits
+            kinds=list(kinds),
+            file_endings=[
+                e for e in ENDINGS if e not in ROW_FORMATS or not ROW_FORMATS[e].is_packed
+            ],
+            formats={name: one.endings[0] for name, one in FORMATS.items()},
+            limits=limits,
         )
 
     @app.post(
@@ -117,7 +122,7 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         request: Request,
         name: Annotated[str, Query(max_length=255, description="The file's name")] = "text",
         n: Annotated[int | None, Query(ge=1, description="For each document or record")] = None,
-        kind: Kind = "short",
+        kind: str = "short",
         pages: Annotated[str | None, Query(description="Such as 3-9")] = None,
         seed: int = 0,
     ) -> StreamingResponse:
@@ -134,7 +139,7 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
             if await request.is_disconnected():
                 raise ClientDisconnect
             client = await asyncio.to_thread(
-                lambda: Client(generator, reading.parse(data, label), wish)
+                lambda: Client(generator, read_upload(data, label, reading), wish)
             )
 
         async def lines() -> AsyncIterator[bytes]:
@@ -151,7 +156,7 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         responses={200: {"content": _BYTES}, **_REFUSALS},
     )
     def export(
-        export: Export, format: Annotated[str, Query(json_schema_extra={"enum": list(ENDINGS)})]
+        export: Export, format: Annotated[str, Query(json_schema_extra={"enum": list(FORMATS)})]
     ) -> Response:
         """The questions as a file. BEIR's folder comes as a ZIP archive."""
         return _exported(export, format)

@@ -26,5 +26,8 @@ def run(generator: QuestionGenerator, listener: socket.socket) -> None:
     config = uvicorn.Config(
         create_app(generator), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=1
     )
+    server = uvicorn.Server(config)
+    # Stopping cancels the replies that are under way, and uvicorn would log a traceback for each.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
     logger.info("open http://%s:%d/ (Ctrl+C stops it)", *listener.getsockname())
-    uvicorn.Server(config).run([listener])
+    server.run([listener])

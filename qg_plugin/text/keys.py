@@ -3,11 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
-from runpy import run_path
+from functools import lru_cache
 
+from ..languages import ENGLISH
 from .tokens import Token
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -20,17 +18,9 @@ def fold(text: str) -> str:
     return text.lower().translate(_STRAIGHT_QUOTES)
 
 
-@cache
-def _stop_words() -> set[str]:
-    """spaCy's list. fairseq-generate needs no more of spaCy, which is slow to import."""
-    spacy = find_spec("spacy")
-    assert spacy is not None
-    return run_path(str(Path(str(spacy.origin)).parent / "lang/en/stop_words.py"))["STOP_WORDS"]
-
-
 def is_function_word(word: str) -> bool:
     """Stop words and punctuation, given folded."""
-    return word in _stop_words() or not any(map(str.isalnum, word))
+    return word in ENGLISH.stop_words or not any(map(str.isalnum, word))
 
 
 def content_words(text: str) -> list[str]:

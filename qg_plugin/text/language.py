@@ -2,9 +2,9 @@
 
 import re
 
+from ..languages import ENGLISH
+
 _WORD = re.compile(r"[^\W\d_]+")
-# Common in English, and words of no other language that is likely to turn up.
-_ONLY_ENGLISH = frozenset("the and that with from which this are were has have it its been".split())
 _SAMPLE = 2000
 # Of the log-likelihood. A few names or terms can make any language the likeliest by a little.
 _CLEAR_LEAD = 25
@@ -12,7 +12,7 @@ _CLEAR_LEAD = 25
 
 def is_plainly_english(text: str) -> bool:
     words = _WORD.findall(text[:_SAMPLE].lower())
-    return sum(word in _ONLY_ENGLISH for word in words) >= 0.05 * len(words)
+    return sum(word in ENGLISH.telltale_words for word in words) >= 0.05 * len(words)
 
 
 def is_english(text: str) -> bool:

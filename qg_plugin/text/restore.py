@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ..languages import ENGLISH
 from .encoding import Source
 from .keys import fold, is_function_word
 from .subwords import CONTINUES
@@ -11,7 +12,7 @@ from .vocabulary import EOS, Vocabulary
 
 _JOINS_PREVIOUS = frozenset("? ! . , ; : ) ] } % ' 's 'd 'll 'm 're 've n't - / – … ... °".split())
 _JOINS_NEXT = frozenset("( [ { $ £ € ¥ # - / – °".split())
-_SENTENCE_ENDS = frozenset(". ! ? …".split())
+_SENTENCE_ENDS = frozenset(ENGLISH.sentence_ends)
 
 
 def spell(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> dict[int, str]:

@@ -1,4 +1,4 @@
-"""Sentence and paragraph boundaries, by rule, so that no trained pipeline is needed."""
+"""Finds sentence boundaries by rule, with no tokeniser or trained pipeline to load."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -6,49 +6,55 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from .tokens import tokenize
+from ..languages import ENGLISH
 
 Span = tuple[int, int]
 
-# White space after anything but a letter or a comma, or with a line break in it.
+# A sentence may end at white space that follows neither a letter nor a comma, or at a line break.
 _POSSIBLE_END = re.compile(r"(?<=[^\sA-Za-z,])\s+|(?<=\S)[^\S\n]*\n\s*")
 _LOOK_AROUND = 60
 _CLOSERS = "\"'”’)]"
 _OPENERS = "\"'“‘(["
 _FOOTNOTES = re.compile(r"(?<=[.!?\"”])(?:\[[^\[\]]{1,20}\]|:[\d–-]+)+$")
-# Abbreviations that spaCy splits from their full stop.
-_ABBREVIATIONS = frozenset(
-    "approx ca capt cf ch col dept eq est fig figs fr ft lt maj no nos op pp sgt sr vol".split()
-)
-# After "U.S." or an initial, only these show that a new sentence has begun.
-_STARTERS = frozenset(
-    "After Although As At But By During For He Her His However In It Its Many Most On One She "
-    "Since Some That The Their There These They This Those We When While With".split()
-)
+_FINAL_MARK = re.compile(rf"[{ENGLISH.sentence_ends}][\"'”’)\]]*(?:\[[^\[\]]*\])*$")
+# This takes the last part of a word such as "ex-Gov" or "9a.m".
+_LAST_PART = re.compile(r"(?:^|[^\w.'’°]|^'|\d(?=[ap]\.m$))((?:[^\W\d_]+\.)*[^\W\d_]+)$")
 
 
-def _ends_sentence(ending: str, following: str, has_capitals: bool) -> bool:
+def _is_abbreviation(word: str) -> bool:
+    """Tell whether the full stop after this word belongs to it."""
+    if word.lstrip(_OPENERS).lower() in ENGLISH.caseless_abbreviations:
+        return True
+    if word[-1:].isupper():  # An initial has a stop, but neither an acronym nor "°C" does.
+        return not (word[-2:-1].isupper() or word[-2:-1] == "°")
+    last = _LAST_PART.search(word)
+    return last is not None and (last[1] in ENGLISH.abbreviations or len(last[1]) == 1)
+
+
+def _is_boundary(ending: str, following: str, has_capitals: bool) -> bool:
     word = _FOOTNOTES.sub("", ending).split()[-1].rstrip(_CLOSERS)
     following = following.lstrip(_OPENERS)
-    if not word.endswith((".", "!", "?", "…")) or not following[:1].isalnum():
+    if not word.endswith(tuple(ENGLISH.sentence_ends)) or not following[:1].isalnum():
         return False
     if has_capitals and following[0].islower():
         return False
-    if not word.endswith("."):
-        return True
-    last = tokenize(word)[-1].text
-    abbreviated = last.strip(".") != "" or word[:-1].lstrip(_OPENERS).lower() in _ABBREVIATIONS
-    return not abbreviated or following.rstrip(",") in _STARTERS
+    is_abbreviated = word.endswith(".") and _is_abbreviation(word[:-1])
+    return not is_abbreviated or following.rstrip(",") in ENGLISH.sentence_starters
+
+
+def ends_sentence(text: str) -> bool:
+    """Tell whether the text ends as a sentence does, allowing for quotes and citation marks."""
+    return bool(_FINAL_MARK.search(text[-80:]))
 
 
 def sentence_spans(text: str) -> Iterator[Span]:
-    """Spans that cover all but the white space between sentences. A blank line ends a sentence."""
+    """Yield spans that cover all but the space between sentences. A blank line ends a sentence."""
     start = len(text) - len(text.lstrip())
     has_capitals = not text.islower()
     for gap in _POSSIBLE_END.finditer(text, start, len(text.rstrip())):
         ending = text[max(start, gap.start() - _LOOK_AROUND) : gap.start()]
         following = text[gap.end() : gap.end() + _LOOK_AROUND].split()[0]
-        if gap[0].count("\n") > 1 or _ends_sentence(ending, following, has_capitals):
+        if gap[0].count("\n") > 1 or _is_boundary(ending, following, has_capitals):
             yield start, gap.start()
             start = gap.end()
     end = len(text.rstrip())
@@ -57,7 +63,7 @@ def sentence_spans(text: str) -> Iterator[Span]:
 
 
 def split_sentences(text: str) -> list[str]:
-    """Pieces that join to `text.rstrip()`: each keeps the white space before it."""
+    """Return pieces that join to `text.rstrip()`. Each keeps the white space before it."""
     ends = [end for _, end in sentence_spans(text)]
     return [text[start:end] for start, end in pairwise([0, *ends])]
 
@@ -68,7 +74,7 @@ def _all_spans(text: str) -> list[Span]:
 
 
 def sentences_around(text: str, inner: Span) -> Span:
-    """From the first to the last sentence that overlaps `inner`."""
+    """Return the span from the first to the last sentence that overlaps `inner`."""
     spans = _all_spans(text)
     first = bisect_right(spans, inner[0], key=lambda span: span[1])
     last = bisect_left(spans, inner[1], key=lambda span: span[0]) - 1

@@ -1,9 +1,16 @@
-"""Finds a piece of text in the text that it was taken from."""
+"""Finds a piece of text in the text that it was taken from, and puts one on a line."""
 
 import re
 from collections.abc import Iterator
 
 from .sentences import Span
+
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def one_line(text: str | None) -> str:
+    """Return the text on one line, without the codes that would drive a terminal."""
+    return " ".join(_CONTROL.sub(" ", text or "").split())
 
 
 def locate(part: str, text: str, near: int | None) -> Span | None:

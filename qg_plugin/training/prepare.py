@@ -1,10 +1,8 @@
 """`qg prepare`: users' pairs to text that stock `fairseq-preprocess` binarises without loss."""
 
 import logging
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,18 +10,19 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..errors import QGError
-from ..files.writing import refuse_overwrite, staged
+from ..files.writing import refuse_overwrite, refuse_read_only, staged
 from ..inputs.pairs import read_pairs
 from ..records import Record
 from ..text.sentences import Span, split_sentences
 from ..text.tagging import require_tagger, tag_sentences
 from ..text.tokens import Token, tokenize
 from . import prepared
+from .workers import process_pool
 
 logger = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 20_000
-"""Of a question, of the part asked about, and of the context on either side of that part."""
+"""The limit for a question, for the part asked about, and for the context on either side."""
 _SENTENCES_PER_JOB = 500
 _DROPPED_SHOWN = 10
 
@@ -39,13 +38,26 @@ class _Pair:
     question: str
 
 
-def prepare(splits: Mapping[str, Path], folder: Path, tags: bool = True) -> None:
-    """Writes `SPLIT.src`, `SPLIT.tgt`, `dict.txt` and `dropped.txt` into `folder`."""
-    names = [f"{split}.{side}" for split in splits for side in ("src", "tgt")]
-    refuse_overwrite([folder / name for name in (*names, "dropped.txt")], splits.values())
+def _replaceable(folder: Path, inputs: Iterable[Path]) -> list[Path]:
+    """Return the files of an earlier run, and refuse a folder where they are someone else's."""
+    names = [f"{split}.{side}" for split in prepared.SPLITS for side in ("src", "tgt")]
+    earlier = list(filter(Path.exists, (folder / n for n in (*names, "dict.txt", "dropped.txt"))))
+    refuse_overwrite(earlier, inputs)
+    if earlier and not prepared.is_prepared(folder):
+        raise QGError(f"{earlier[0]}: `qg prepare` did not write it; name a new folder")
+    for path in earlier:
+        refuse_read_only(path)
+    return earlier
+
+
+def prepare(
+    splits: Mapping[str, Path], folder: Path, tags: bool = True, text_field: str | None = None
+) -> None:
+    """Write `SPLIT.src`, `SPLIT.tgt`, `dict.txt` and `dropped.txt` into `folder`."""
+    earlier = _replaceable(folder, splits.values())
     if tags:
         require_tagger()
-    records = {split: read_pairs(path) for split, path in splits.items()}
+    records = {split: read_pairs(path, text_field) for split, path in splits.items()}
     judged = [(row, _flaw(row)) for row in records["train"]]
     dropped = [(row, why) for row, why in judged if why]
     records["train"] = [row for row, why in judged if not why]
@@ -64,6 +76,10 @@ def prepare(splits: Mapping[str, Path], folder: Path, tags: bool = True) -> None
             dictionary.writelines(f"{symbol} {count}\n" for symbol, count in counts.most_common())
         report = "".join(f"{row.place}: {why}\n" for row, why in dropped)
         (scratch / "dropped.txt").write_text(report, encoding="utf-8")
+        for path in earlier:
+            if not (scratch / path.name).exists():
+                path.unlink()
+                logger.warning("%s: deleted, as the new dictionary does not cover it", path)
     _report(records, dropped, folder)
 
 
@@ -109,18 +125,17 @@ def _tokenize_all(sentences: Sequence[str]) -> list[list[Token]]:
 
 
 def _annotate(pairs: Iterable[_Pair], tags: bool) -> dict[str, list[Token]]:
-    """The tokens of each distinct sentence, made on all cores."""
+    """Tokenise and tag each distinct sentence, on all cores."""
     sentences = list(dict.fromkeys(s for p in pairs for s in (*p.before, *p.asked, *p.after)))
     jobs = [
         sentences[start : start + _SENTENCES_PER_JOB]
         for start in range(0, len(sentences), _SENTENCES_PER_JOB)
     ]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     shared: dict[Token, Token] = {}
     annotated = {}
     tokenize("spaCy loads once here, not in each forked worker")
     with (
-        ProcessPoolExecutor(max(1, min(cores or 1, len(jobs)))) as pool,
+        process_pool(len(jobs)) as pool,
         tqdm(
             total=len(sentences),
             desc="tagging" if tags else "tokenising",

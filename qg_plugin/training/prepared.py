@@ -6,6 +6,7 @@ so nothing can go out of step and fairseq needs no plugin to binarise it.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -21,6 +22,7 @@ Parsed = TypeVar("Parsed")
 
 FORMAT_VERSION = 1
 FORMAT_SYMBOL = f"<qg-format:{FORMAT_VERSION}>"
+SPLITS = ("train", "valid", "test")
 SENTENCE_START, SENTENCE_END = "<sentence>", "</sentence>"
 
 _FORMAT = re.compile(r"<qg-format:(\d+)>")
@@ -104,6 +106,13 @@ def paragraph_from_symbols(symbols: Iterable[str]) -> Paragraph:
         spans = list(offsets(tokens))
         span = spans[first][0] + skipped, spans[after - 1][1] - left
     return Paragraph(tokens, (sentence[0], sentence[1]), span)
+
+
+def is_prepared(folder: Path) -> bool:
+    """Tell whether `qg prepare` wrote the folder's dictionary."""
+    with suppress(FileNotFoundError), open(folder / "dict.txt", errors="replace") as entries:
+        return bool(_FORMAT.match(entries.read(100)))
+    return False
 
 
 def _read(path: Path, parse: Callable[[list[str]], Parsed]) -> Iterator[Parsed]:

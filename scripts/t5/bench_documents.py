@@ -18,7 +18,7 @@ from qg_plugin.asking.job import Wish
 from qg_plugin.cli.reporting import run_reported
 from qg_plugin.files.text import read_text
 from qg_plugin.inputs.documents.pages import Pages
-from qg_plugin.inputs.reading import Reading
+from qg_plugin.inputs.reading import ReadOptions
 from qg_plugin.inputs.sources import Inputs
 
 CLIENTS, EACH = 16, 3
@@ -29,7 +29,7 @@ def timed(
 ) -> tuple[list[Question], float]:
     """As `qg ask` does once it has loaded the model."""
     start, tried = perf_counter(), list[int]()
-    inputs = Inputs(paths, Reading(pages=Pages.parse(pages)))
+    inputs = Inputs(paths, ReadOptions(pages=Pages.parse(pages)))
     read, generator.on_progress = perf_counter(), tried.append
     found = list(generator.ask_all(inputs, Wish(n)))
     seconds, peak = perf_counter() - read, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

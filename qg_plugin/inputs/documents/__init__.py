@@ -14,6 +14,8 @@ from .plain import read_plain, with_headings
 MAX_CHUNK = 4000
 READERS = {
     ".txt": "plain",
+    ".srt": "subtitles",
+    ".vtt": "subtitles",
     ".md": "markdown",
     ".markdown": "markdown",
     ".html": "html",
@@ -26,7 +28,6 @@ READERS = {
 }
 """The module for each file ending. Its `read` takes a `DocumentFile` and returns blocks."""
 MARKDOWN, _PAGED = (".md", ".markdown"), (".pdf", ".pptx")
-STRUCTURED = tuple(ending for ending in READERS if ending != ".txt")
 # Some of these decode as text, and would give questions about their markup.
 SAVE_AS = {
     **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), ".docx"),
@@ -34,6 +35,10 @@ SAVE_AS = {
     **dict.fromkeys((".xls", ".xlsx", ".ods"), ".csv"),
     ".xml": ".html",
 }
+
+
+HAVE_LINES = ".txt .md .markdown .mdx .rst .tex .srt .vtt".split()
+"""The formats that `--lines` can take as plain text."""
 
 
 def suffix_of(name: str | PurePath) -> str:
@@ -53,11 +58,11 @@ def read_document(
     if suffix in SAVE_AS:
         raise QGError(f"{name}: {suffix} files cannot be read; save it as {SAVE_AS[suffix]}")
     check_pages(name, suffix, pages)
-    file = DocumentFile(data, pages, most_unpacked)
+    file = DocumentFile(data, pages, most_unpacked, name=name)
     try:
         blocks = import_module(f".{READERS.get(suffix, 'plain')}", __name__).read(file)
     except QGError as error:
-        raise QGError(f"{name}: {error}") from None
+        raise QGError(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
     except (ImportError, MemoryError):
         raise
     except Exception as error:  # A damaged file can fail anywhere in its library, with anything.
@@ -76,5 +81,11 @@ def from_chunk(record: Record, stays_whole: bool = False) -> Document:
     blocks = [Block(record.context)] if is_chunk else from_text(record).blocks
     heading = [Block(record.title, is_heading=True)] * bool(record.title.strip())
     return Document(
-        record.place, heading + blocks, record.source, record.id, is_chunk, title=record.title
+        record.place,
+        heading + blocks,
+        record.source,
+        record.id,
+        is_chunk,
+        title=record.title,
+        given=record if record.answer.strip() else None,
     )

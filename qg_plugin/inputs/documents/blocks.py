@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from ...text.sentences import ends_sentence as ends_sentence
+
 MONOSPACED = re.compile(
     r"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|cm\w?tt|sftt|code\b"
 )
@@ -18,7 +20,6 @@ FORMULA = "\ufffc"
 """Stands for a formula whose text could not be read. Its sentence is not asked about."""
 SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 """As plain digits, 10⁶ would be 106."""
-_SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*(?:\[[^\[\]]*\])*$")
 
 
 def tidy(text: str) -> str:
@@ -29,10 +30,6 @@ def tidy(text: str) -> str:
 def is_code(line: str) -> bool:
     """For where no font or markup shows it."""
     return len(line) < 200 and bool(_CODE.search(line))
-
-
-def ends_sentence(text: str) -> bool:
-    return bool(_SENTENCE_END.search(text[-80:]))
 
 
 def is_code_font(fonts: Iterable[str | None]) -> bool:

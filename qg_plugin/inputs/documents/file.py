@@ -27,7 +27,9 @@ class DocumentFile:
     """The most bytes that an archive may unpack to."""
     notes: list[str] = field(default_factory=list)
     """The reader adds a message here for anything that it could not read."""
+    name: str = "the text"
+    """Names the file in messages."""
 
     def text(self) -> str:
         """Decode the bytes."""
-        return check_length(decode(self.data))
+        return check_length(decode(self.data, self.name))

@@ -16,7 +16,7 @@ class Pages:
     @classmethod
     def parse(cls, text: str | None) -> "Pages":
         ranges = []
-        for part in [] if text is None else text.split(","):
+        for part in [] if text is None else str(text).split(","):
             found = _RANGE.fullmatch(part)
             first, last = (found[1], found[3] if found[2] else found[1]) if found else ("0", None)
             if not 1 <= int(first) <= int(last or first):

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...records import Block
+from ...languages import ENGLISH
+from ...languages.language import any_of
+from ...records import Block, Omission
 from ...text.sentences import Span
 from .blocks import ends_sentence, is_code
 from .file import DocumentFile
@@ -13,19 +15,16 @@ _LINE = re.compile(r"\S(?:[^\r\n\f]*\S)?")
 _ITEM_MARKER = re.compile(r"(?:[-*•–·▪◦>]|\d{1,2}[.)]|[a-z]\))[^\S\r\n]+")
 _HEADING_MARKER = re.compile(r"#{1,6}\s+")
 _RULE = re.compile(r"(?:[-=~*_]{3,}|```\w*)$")
-_FENCED = re.compile(r"(?m)^```[^`\n]*\n(?:(?!```).*\n)*```")
-_LABELLED = re.compile(r"(?!(?i:chapter|part|unit|section|lesson|week) ).+\S(?:: | [-–] |\t)\S")
+_FENCED = re.compile(r"(?m)(^```[^`\n]*\n(?:(?!```).*\n)*```)")
+_LABELLED = re.compile(rf"(?!(?i:{any_of(ENGLISH.divisions)}) ).+\S(?:: | [-–] |\t)\S")
 _SPELLED = re.compile(r"[^\W\d_]{3}")
-_CELL_BORDER = re.compile(r"\t+|\|")
 # Text is seldom wrapped narrower than this, so a shorter line was ended on purpose.
 _NARROWEST_WRAP, _WIDEST_WRAP = 50, 130
-_STARTERS = frozenset("A An In It Its The They This".split())
-_LOWER_CASE_IN_TITLES = frozenset("a an and as at by for from in of on or the to with".split())
 _LONGEST_HEADING, _SHORTEST_PROSE = 60, 150
 
 
 def is_title_case(text: str) -> bool:
-    return not any(word.islower() and word not in _LOWER_CASE_IN_TITLES for word in text.split())
+    return not any(word.islower() and word not in ENGLISH.minor_words for word in text.split())
 
 
 def is_labelled(text: str) -> bool:
@@ -38,7 +37,7 @@ def _is_row(line: str) -> bool:
 
 
 def _hangs(line: str) -> bool:
-    return line[-1] in ",-" or line.split()[-1] in _LOWER_CASE_IN_TITLES
+    return line[-1] in ",-" or line.split()[-1] in ENGLISH.minor_words
 
 
 def are_notes(lines: list[str]) -> bool:
@@ -56,7 +55,7 @@ def _is_break(line: str, following: str, is_wrapped: bool, is_list: bool) -> boo
     first_word, width = following.split(maxsplit=1)[0], max(_NARROWEST_WRAP, len(following))
     if first_word[0].islower() or (first_word[0].isdigit() and ". " in line and line[-1].isalnum()):
         return False
-    is_new_note = first_word in _STARTERS and line[-1].isalnum() and not _hangs(line)
+    is_new_note = first_word in ENGLISH.note_starters and line[-1].isalnum() and not _hangs(line)
     # Had the line been wrapped, the next word would not have fitted on it.
     return not is_wrapped or is_new_note or len(line) + len(first_word) + 10 < width
 
@@ -141,32 +140,41 @@ def _marked_headings(blocks: list[Block]) -> list[Block]:
     return marked[::-1]
 
 
-def read_plain(text: str) -> list[Block]:
-    """Each block is a slice of `text`."""
-    runs = [run for part in _FENCED.split(text) for run in _runs(part)]
-    blocks = []
-    for run, following in pairwise([*runs, ""]):
+def _prose_blocks(text: str) -> Iterator[Block]:
+    header_row = None
+    for run, following in pairwise([*_runs(text), ""]):
+        if _is_row(run) and "\n" not in run:
+            if any(map(str.isalnum, run)):
+                row = run.strip("| \t")
+                yield Block(row, is_item=True, header_row=header_row or "")
+                header_row = header_row or " ".join(row.replace("\t", " | ").split())
+            continue
+        header_row = None
         if marker := _HEADING_MARKER.match(run):
-            blocks.append(Block(run[marker.end() :], True))
-        elif _is_row(run) and "\n" not in run:
-            cells = filter(None, map(str.strip, _CELL_BORDER.split(run)))
-            blocks += [Block(cell, is_item=True) for cell in cells]
+            yield Block(run[marker.end() :], True)
         elif any(map(str.isalpha, run)):
             is_underlined = _RULE.match(following) and "\n" not in run and not ends_sentence(run)
             is_item = bool(_ITEM_MARKER.match(run))
-            blocks.append(Block(_without_marker(run), bool(is_underlined), is_item=is_item))
+            yield Block(_without_marker(run), bool(is_underlined), is_item=is_item)
+
+
+def read_plain(text: str) -> list[Block]:
+    """Return blocks that are each a slice of the text."""
+    blocks: list[Block] = []
+    for number, part in enumerate(_FENCED.split(text)):
+        blocks += [Block(part, left_out=Omission.CODE)] if number % 2 else _prose_blocks(part)
     return blocks
 
 
-def read(file: DocumentFile) -> list[Block]:
-    return read_plain(file.text())
-
-
 def body_spans(text: str) -> Iterator[Span]:
-    """Where the blocks that are not headings stand in `text`."""
+    """Yield the spans of the text's paragraphs, items and rows."""
     end = 0
     for block in read_plain(text):
         start = text.index(block.text, end)
         end = start + len(block.text)
-        if not block.is_heading:
+        if not block.is_heading and not block.left_out:
             yield start, end
+
+
+def read(file: DocumentFile) -> list[Block]:
+    return read_plain(file.text())

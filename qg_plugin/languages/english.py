@@ -1,0 +1,103 @@
+"""English word lists and patterns. `Language` says what each one is for."""
+
+import re
+
+from .language import Language, Words, any_of
+
+
+def _words(text: str) -> Words:
+    return Words(text.split())
+
+
+class English(Language):
+    code = "en"
+    telltale_words = _words("the and that with from which this are were has have it its been")
+    articles = _words("a an the")
+
+    # spaCy's tokeniser keeps the same words whole, so sentences and tokens agree.
+    abbreviations = _words(
+        "Adm Ak Ala Apr Ariz Ark Aug Bros Calif Co Colo Conn Corp Dec Del Dr Feb Fla Ga Gen Gov Ia "
+        "Id Ill Inc Ind Jan Jr Jul Jun Kan Kans Ky La Ltd Mar Mass Md Messrs Mich Minn Miss Mo "
+        "Mont Mr Mrs Ms Mt Neb Nebr Nev Nov Oct Okla Ore Pa Prof Rep Rev Sen Sep Sept St Tenn Va "
+        "Wash Wis co vs a.m p.m e.g E.g i.e I.e v.s"
+    )
+    caseless_abbreviations = _words(
+        "approx ca capt cf ch col dept eq est fig figs fr ft lt maj no nos op pp sgt sr vol"
+    )
+    sentence_starters = _words(
+        "After Although As At But By During For He Her His However In It Its Many Most On One She "
+        "Since Some That The Their There These They This Those We When While With"
+    )
+    note_starters = _words("A An In It Its The They This")
+    clause_opener = re.compile(r"(?i)\b(?:and (?:then|so|now)|but|so(?! that)|okay|however)\s")
+    minor_words = articles | _words("and as at by for from in of on or to with")
+    subject_opener = re.compile(
+        rf"(?i)\b(?!(?:{any_of(minor_words)}|is|was|are|were|that|\w+ed|\w+ing) )\w+ "
+        r"(?=(?:the|he|she|his|they|we|i|this|there) )"
+    )
+    divisions = _words("chapter part unit section lesson week")
+
+    speech = re.compile(
+        r"""^["“](?=.*\b(?:I|[Yy]ou|me|my)\b)|\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""
+        r"|^(?=.*!$)(?:(?:What|How|Oh|Let)\b|.*\b(?:I|[Yy]our?|me|my|[Ww]e)\b)"
+    )
+    small_print = re.compile(r"(?i)^copyright (?:\(c\)|\d)|\ball rights reserved\b")
+    salience_signs = {  # noqa: RUF012
+        re.compile(sign): weight
+        for sign, weight in [
+            (
+                rf"\b(?:(?:is|are|was|were) (?:{any_of(articles)}|called|known as)"
+                r"|means|refers to|consists of)\b",
+                0.15,
+            ),
+            (r"\b(?:because|due to|so that|in order to|caused?s?|leads? to|results? in)\b", 0.15),
+            (r"(?<=[a-z,] )[A-Z][a-z]|\d", 0.1),
+            (r"^(?:It|This|That|These|Those|They|He|She|There|Here|Such|If|But|And|So)\b", -0.15),
+            (r"\b(?:I|[Ww]e|[Yy]ou|[Oo]ur|[Yy]our|[Ll]et's)\b", -0.2),
+            (
+                r"(?i)\b(?:see|fig(?:ure)?|table|chapter|section|below|above|following|examples?)\b",
+                -0.35,
+            ),
+            (r"[=<>{}\\|_@$#]|://", -0.3),
+            (r"^[a-z]|:$|^[\"“‘']", -0.25),
+        ]
+    }
+    answer_cues = {  # noqa: RUF012
+        "why": re.compile(
+            r"(?i)\b(?:because|due to|owing to|so that|in order to|as a result of)\b"
+        ),
+        "how": re.compile(r"(?i)\bby (?:means of|\w+ing)\b"),
+    }
+
+    question_word = re.compile(
+        r"\b(?:(?P<how_many>how (?:many|much|long|old|far|big|large|tall|high|often))|(?P<how>how)"
+        r"|(?P<why>why)|(?P<who>who(?:m|se)?)|(?P<when>when)|(?P<where>where)"
+        r"|(?P<what>what|which))\b"
+    )
+    personal_pronouns = _words("he she him his her")
+    impersonal_pronouns = _words("they them their it its")
+    pointing_words = _words("this these those here i me my we us our your today")
+    dummy_pronoun = re.compile(r"\bit (?=take\b|cost to\b|\w+ (?:to|that)\b(?!\?))")
+    stock_words = _words(
+        "year years type kind called happen happened thing things term example like long"
+    )
+    mentions_the_text = re.compile(
+        r"(?i)\b(?:the|that) (?:passage|paragraph|sentence|text|article|excerpt|following|above)\b"
+        r"(?! of\b)|\bmentioned\b"
+    )
+    asks_for_person = re.compile(r"Who\b")
+    asks_for_year = re.compile(r"(?i)\bwh(?:at|ich) year\b")
+    only_a_verb = re.compile(
+        r"(?:What|Who) (?:(?:is|are|was|were|will|can) (?:\w+ly )?\w+(?:ed|ing)|\w+ed)\b[^A-Z\d]*$"
+    )
+    vague_answer = re.compile(
+        rf"^(?i:(?:{any_of(articles)}) )?(?:(?i:other|some|various|certain|several|many|most|same"
+        r"|such)(?: (?!\w*(?:hour|day|week|month|year|centur))[a-z]+)?"
+        r"|(?:(?:first|second|third|fourth|last|former|latter)(?: and )?){2,}"
+        r"|(?i:section|chapter|figure|table|appendix|page) [\dA-Z][\d.]*)$"
+        r"|^I\b|\b(?:me|my|[Yy]our?|[Ww]e|[Oo]ur)\b"
+    )
+    refers_back = re.compile(
+        r"(?:[^,]{0,40}, )?(?i:he|she|it|they|his|her|its|their|this|these|that|those|such)\b"
+    )
+    article_hint = (re.compile(r"\b([Aa])n?\s+$"), r"\1(n) ")

@@ -1,0 +1,88 @@
+"""The word lists and patterns that a language may define, with neutral defaults."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from runpy import run_path
+
+Words = frozenset[str]
+NEVER = re.compile("(?!)")
+
+
+class Language:
+    """A language overrides what it needs. An empty list or `NEVER` turns its rule off."""
+
+    code = "xx"
+    """The language's code in ISO 639-1, which spaCy and py3langid use too."""
+    telltale_words = Words()
+    """Common words that no other likely language has."""
+    articles = Words()
+
+    # These find the ends of sentences, paragraphs and headings.
+    sentence_ends = ".!?…"
+    abbreviations = Words()
+    """A full stop after one of these, in this letter case, does not end a sentence."""
+    caseless_abbreviations = Words()
+    sentence_starters = Words()
+    """After an abbreviation, only these show that a new sentence has begun."""
+    note_starters = Words()
+    """At the start of a line, these begin a new note even if the last had no full stop."""
+    clause_opener = NEVER
+    """Matches where a sentence may begin in a transcript that has no punctuation."""
+    subject_opener = NEVER
+    """Matches a weaker sign of that: a word that may open a subject, after one that is no verb."""
+    minor_words = Words()
+    """A title leaves these in lower case, and no sentence ends with one."""
+    divisions = Words()
+    """The names of a document's numbered parts."""
+
+    # These choose the sentences that are worth asking about.
+    speech = NEVER
+    """Matches a sentence that someone shouts, or says about themselves."""
+    small_print = NEVER
+    salience_signs: Mapping[re.Pattern[str], float] = {}
+    """What each pattern adds to a sentence's salience, which is otherwise from 0 to 1."""
+    answer_cues: Mapping[str, re.Pattern[str]] = {}
+    """For a question word, the sign that a sentence can answer such a question."""
+
+    # These check a question and its answer.
+    question_word = NEVER
+    personal_pronouns = Words()
+    """These need a name before them in the question."""
+    impersonal_pronouns = Words()
+    """These need a noun before them in the question."""
+    pointing_words = Words()
+    """These always refer to something outside the question."""
+    dummy_pronoun = NEVER
+    stock_words = Words()
+    """These occur in many questions, and do not say what one is about."""
+    mentions_the_text = NEVER
+    asks_for_person = NEVER
+    asks_for_year = NEVER
+    only_a_verb = NEVER
+    """Matches a question that names nothing, such as "What was securely sewed?"."""
+    vague_answer = NEVER
+    refers_back = NEVER
+    """Matches the start of a sentence that depends on the one before it."""
+    article_hint = (NEVER, "")
+    """Matches an article before a blank that hints at the answer, and gives its neutral form."""
+
+    @cached_property
+    def stop_words(self) -> Words:
+        """Read spaCy's list without importing spaCy, which loads torch."""
+        spacy = find_spec("spacy")
+        assert spacy is not None
+        path = Path(str(spacy.origin)).parent / "lang" / self.code / "stop_words.py"
+        return Words(run_path(str(path))["STOP_WORDS"] if path.exists() else ())
+
+    @cached_property
+    def article(self) -> re.Pattern[str]:
+        """Matches an article and the white space after it."""
+        return re.compile(rf"(?i:{any_of(self.articles)})\s+(?=\S)")
+
+
+def any_of(words: Words) -> str:
+    """Return a regular expression that matches any of the words."""
+    return "|".join(map(re.escape, sorted(words, reverse=True))) or NEVER.pattern
