@@ -22,11 +22,12 @@ CREDIT_WORDS = (
 )
 """A section under a credit heading has one of these, unless the heading names its subject."""
 METADATA_LABELS = (
-    r"key ?words(?: and phrases)?|index terms|general terms|categories and subject descriptors"
+    r"(?:additional )?key ?words(?: and phrases)?|citation|(?:academic |handling )editor|index terms|general terms|categories and subject descriptors"
     r"|ccs concepts|\w+ reference format|article history|(?:jel|ams|msc) (?:subject )?classifications?"
 )
 SMALL_PRINT_OPENINGS = (
-    r"permission (?:to (?:make|copy)|is (?:hereby )?granted)|copyright (?:©|\(c\)|\d{4}|is held)|©|c ?[©○⃝]"
+    r"permission (?:to (?:make|copy)|is (?:hereby )?granted)|copyright:? (?:©|\(c\)|(?:\S )?\d{4}|is held)"
+    r"|©|c ?[©○⃝]|\(?continued on (?:the )?next page|sign up (?:for|to) |[^.]{0,40}\b\d+ min read$"
     r"|all rights reserved|no part of this (?:book|publication|work)|open access this"
     r"|this is an open[- ]access|this e?book is for the use|licen[sc]ed under (?:a|the) "
     r"|(?:this|the) (?:work|article|paper|book|page|content|text|document(?:ation)?) is "
@@ -36,9 +37,14 @@ SMALL_PRINT_OPENINGS = (
     r"|corresponding author|correspondence(?::| to| should)|to whom correspondence|e-?mail(?: address(?:es)?)?:"
     r"|(?:how to |please |to )?cite this (?:article|paper)|(?:this content )?downloaded (?:from|by) \S*[.:]\w"
     r"|authorized licensed use|contents lists available|journal homepage|doi:? ?10\.|is[sb]n:? ?\d"
-    r"|this page was last (?:edited|modified|updated)|(?:re(?:produced|printed)) (?:with|by) permission"
+    r"|this page (?:was )?last (?:edited|modified|updated)|(?:re(?:produced|printed)) (?:with|by) permission"
 )
 """A sentence that starts with one of these is small print, and so is the rest of its block."""
+ATTRIBUTIONS = (
+    r"(?:(?:images?|figures?|photos?|pictures?|slides?) )?(?:(?:adapted |taken )?from|courtesy"
+    r"|(?:sources?|credits?):)"
+)
+"""With an address after it, one of these says where a picture comes from."""
 AFFILIATION_WORDS = (
     r"Universi|Institut|Depart[ae]ment|Dept\.|Laborator|College|School of|Faculty|Hospital"
     r"|Cent(?:er|re) (?:for|of)|\b(?:Inc|Ltd|Labs)\b"
@@ -55,6 +61,7 @@ _RUN_IN_HEADING = re.compile(
 )
 _CREDIT = re.compile(f"(?i){CREDIT_WORDS}")
 _OPENING = re.compile(rf"(?i)[*∗†\s]{{0,3}}(?:{SMALL_PRINT_OPENINGS})")
+_ATTRIBUTION = re.compile(rf"(?i)\(?{ATTRIBUTIONS}.{{0,150}}(?:://|www\.)|.{{0,200}}\bdoi(?:: ?|\.org/)10\.")
 _STOP = re.compile(r"[.;] (?=[^a-z])")
 _AFFILIATION = re.compile(rf"{AFFILIATION_WORDS}|[\w}}]@\w")
 _ABSTRACT = re.compile(rf"(?i)(?:{ABSTRACT_HEADINGS})(?:$| ?[:.—–] ?)")
@@ -79,7 +86,11 @@ def _section_matter(heading: str, blocks: list[Block]) -> dict[int, Omission]:
     named = _HEADING.fullmatch(heading)
     kind, texts = named and named.lastgroup, [block.text for block in blocks]
     if kind == "contents":
-        return {n: Omission.CONTENTS for n, text in enumerate(texts) if not ends_sentence(text)}
+        return {
+            n: Omission.CONTENTS
+            for n, text in enumerate(texts)
+            if not (ends_sentence(text) or (len(text) > 150 and is_prose(text)))
+        }
     found = dict.fromkeys(find_entries(blocks, kind == "references"), Omission.REFERENCE)
     if kind == "metadata" and not is_prose(texts[0]):
         found[0] = Omission.FRONT_MATTER
@@ -125,6 +136,8 @@ def _split_small_print(block: Block) -> list[Block]:
             return [_left_out(block)]
     if _OPENING.match(text) and len(text) < _LONGEST_NOTICE:
         return [_left_out(block)]
+    if len(text) < 300 and _ATTRIBUTION.match(text) and not is_prose(text):
+        return [_left_out(block, Omission.REFERENCE)]
     for stop in _STOP.finditer(text, max(0, len(text) - 400)):
         if _OPENING.match(text, stop.end()):
             before = slice_block(block, 0, stop.start() + 1)

@@ -21,6 +21,7 @@ VERBS_AND_PRONOUNS = frozenset(
 )
 
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b")
+_CITED_YEAR = re.compile(rf"\({_YEAR.pattern}\)|\. .*{_YEAR.pattern}|{_YEAR.pattern}\. ")
 _NAME = r"(?:(?:van|von|de[rnl]?) ){0,2}[A-ZÀ-Þ][\w'’-]+"
 _AUTHORS = re.compile(
     rf"(?:\[[^\]]{{1,30}}\] ?|\d{{1,3}}\.? ?)?(?:{_NAME}(?: {_NAME})?(?:, [A-Z]\.|,? [A-Z]{{1,3}}[,.:]"
@@ -51,17 +52,23 @@ def is_prose(text: str) -> bool:
     return sum(word in VERBS_AND_PRONOUNS for word in words) >= max(1, len(words) / 22)
 
 
-def _look(text: str) -> _Look:
+def _look(text: str, has_heading: bool = False) -> _Look:
     text = text[:1000]
     has_year, has_authors = bool(_YEAR.search(text)), bool(_AUTHORS.match(text))
     words = text.count(" ") + 1
     is_clipped = len(_STOP.findall(text)) >= max(2, words / 6)
     if not (has_authors and has_year and is_clipped) and is_prose(text):
         return _Look.PROSE
-    signs = has_year + has_authors + bool(_PLACE.search(text))
-    if signs == 3 or (signs == 2 and is_clipped):
-        return _Look.CERTAIN if signs == 3 else _Look.LIKELY
-    return _Look.PROSE if words > 30 and not is_clipped else _Look.NEUTRAL
+    has_place = bool(_PLACE.search(text))
+    signs = has_year + has_authors + has_place
+    if signs == 3:
+        return _Look.CERTAIN
+    if signs == 2 and (is_clipped or has_heading):
+        return _Look.LIKELY
+    if words > 30 and not is_clipped:
+        return _Look.PROSE
+    is_cited = has_place or (is_clipped and _CITED_YEAR.search(text))
+    return _Look.LIKELY if has_heading and is_cited else _Look.NEUTRAL
 
 
 def _is_certain(text: str) -> bool:
@@ -84,23 +91,21 @@ def find_entries(blocks: list[Block], has_heading: bool) -> Iterator[int]:
     """Yield the indices of the entries in a section. `has_heading` if it is named as such a list."""
     if not (has_heading or any(_is_certain(block.text) for block in blocks)):
         return
-    looks = [_look(block.text) for block in blocks]
+    looks = [_look(block.text, has_heading) for block in blocks]
+    end = 0
     for run in _runs(looks):
-        start, end = run[0], run[-1] + 1
+        is_headed = has_heading and (run[0] - end <= _LONGEST_GAP or _Look.PROSE not in looks[end : run[0]])
+        start, end = end if is_headed else run[0], run[-1] + 1
         certain = [n for n in run if looks[n] is _Look.CERTAIN]
-        if has_heading and start <= _LONGEST_GAP:
-            start = 0
-        elif not certain or len(run) < max(_FEWEST_WITHOUT_HEADING, (end - start) / 2.5):
-            yield from (
-                n for n in certain if len(blocks[n].text) < 400 and not is_prose(blocks[n].text)
-            )
+        is_dense = len(run) >= max(_FEWEST_WITHOUT_HEADING, (end - start) / 2.5)
+        if not (is_headed or (certain and is_dense)):
+            yield from (n for n in certain if len(blocks[n].text) < 400 and not is_prose(blocks[n].text))
             continue
-        if start == 0 and len(blocks) - end <= 2 and _Look.PROSE not in looks[end:]:
+        is_long = len(run) > 2 * _FEWEST_WITHOUT_HEADING
+        if is_long and len(blocks) - end <= _LONGEST_GAP and _Look.PROSE not in looks[end:]:
             end = len(blocks)
         # A title may read as a sentence, but it is short and stands among entries.
-        is_long = len(run) > 2 * _FEWEST_WITHOUT_HEADING
         for n in range(start, end):
-            if looks[n] is not _Look.PROSE or (
-                is_long and n > run[0] and len(blocks[n].text) < 300
-            ):
+            is_title = is_long and n > run[0] and len(blocks[n].text) < 300
+            if looks[n] is not _Look.PROSE or is_title:
                 yield n

@@ -25,7 +25,7 @@ from .paragraphs import Paragraph, paragraphs
 from .roles import mark_content, mark_places
 from .selection import page_number, select
 from .tables import with_tables
-from .text import as_block
+from .text import as_block, as_blocks
 
 MAX_PAGES = 5000
 _PDFIUM = Lock()  # It is not safe in two threads, even on two files.
@@ -75,17 +75,15 @@ def _blocks(pages: list[Page], layout: Layout) -> list[Block]:
     """Return the blocks of consecutive pages."""
     furniture = find_furniture(pages, layout)
     found = [one for page in pages for one in _page_paragraphs(page, furniture, layout)]
-    blocks = [
-        as_block(one, layout) for one in (found if layout.is_slides else join_paragraphs(found))
-    ]
-    return [block for block in blocks if block.text]
+    joined = found if layout.is_slides else join_paragraphs(found)
+    return [block for one in joined for block in as_blocks(one, layout) if block.text]
 
 
 def _garbled_notes(blocks: list[Block]) -> list[str]:
     """Return a note if some of the text is gibberish, and raise an error if nearly all is."""
     lengths: Counter[Omission | None] = Counter()
     for block in blocks:
-        lengths[block.left_out] += len(block.text)
+        lengths[block.left_out] += block.text.count(" ") + 1
     cause = "its fonts do not say which letters they draw"
     if lengths[Omission.GARBLED] > 4 * lengths[None]:
         raise QGError(f"its text comes out as gibberish, as {cause}; run OCR on it first")

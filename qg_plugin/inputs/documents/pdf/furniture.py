@@ -9,11 +9,9 @@ from ..blocks import ends_sentence
 from .layout import LARGE, SMALL, Layout, imprint
 from .lines import Line, Page
 
-# A page number, or the address or time of printing that a browser adds.
-_STAMP = re.compile(
-    r"(?i)\W*(?:page )?(?:\d+|[ivxl]+)(?: ?(?:of|/) ?\d+)?\W*|(?:https?|file)://\S+(?: \d+/\d+)?"
-    r"|\d+[/.-]\d+[/.-]\d+,? \d+:\d\d.*"
-)
+_FOLIO = re.compile(r"(?i)\W*(?:page )?(?:\d+|[ivxl]+)(?: ?(?:of|/) ?\d+)?\W*")
+# A browser prints the address and the time, each on a row with something else.
+_BROWSER_STAMP = re.compile(r"(?:https?|file)://\S+(?: \d+/\d+)?|\d+[/.-]\d+[/.-]\d+,? \d+:\d\d.*")
 _COUNTER = re.compile(r"(?i)^(\d{1,5})\b|\b(\d{1,5})$|\bpage (\d{1,4})\b")
 _NEIGHBOURS = 4
 _Mark = tuple[int, str | int]
@@ -35,7 +33,7 @@ def _margin_rows(page: Page) -> Iterator[list[Line]]:
 def _marks(row: list[Line]) -> set[_Mark]:
     """Return what a running head shares with those of other pages: its text, or its count."""
     height, page = round(row[0].y / 4), row[0].page
-    counted = [line.text for line in row if not ends_sentence(line.text)]
+    counted = [line.text for line in row if len(row) < 5 and not ends_sentence(line.text)]
     numbers = [
         int(found[found.lastindex or 0]) for text in counted for found in _COUNTER.finditer(text)
     ]
@@ -67,8 +65,9 @@ def find_furniture(pages: list[Page], layout: Layout) -> set[Line]:
         for row, own in rows[n]:
             is_outer = min(row[0].y, page.height - row[0].y) < 0.1 * page.height
             enough = 2 if is_outer or len(pages) < 7 else 3
-            stamps = [_STAMP.fullmatch(line.text) for line in row]
-            is_stamp = all(stamps) or (is_outer and any(stamps) and len(row) < 4)
+            is_stamp = (len(row) == 1 and _FOLIO.fullmatch(row[0].text)) or (
+                is_outer and any(_BROWSER_STAMP.fullmatch(line.text) for line in row)
+            )
             if is_stamp or any(seen[mark] >= enough for mark in own):
                 found.update(row)
     return found

@@ -1,16 +1,16 @@
 """Puts a page's words together as lines."""
 
 import re
-import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from statistics import median
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from ....records import Omission
 from ..blocks import FORMULA, SUPERSCRIPTS
+from .fonts import with_even_sizes, without_gibberish
 from .words import PageText, Word
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -19,12 +19,13 @@ _NOTE_MARKS = re.compile(r"[\d,–−\-*∗†‡§\[\]()]+|[a-z]")
 _POWER = re.compile(r"[-−+]?\d+[-−+]?|[-−+]")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _BULLET = re.compile(
-    rf"[•◦▪▫‣⁃●○■□◆◇♦❖❑❏➢➤➔▶►▸▹✓✔·∙⋆★¨]\s*|(?:[-–—*∗o»Ø{FORMULA}]|§(?! \d))(?:\s+(?![=<>])|$)"
+    rf"[•‣⁃·∙⋆★♦\u25a0-\u25ff\u2700-\u27bf]\s*|(?:[-–—*∗o»Ø¨{FORMULA}]|§(?! \d))(?:\s+(?![=<>])|$)"
 )
 _LABEL = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[A-Za-z]|[ivxIVX]+)(?:\.\d+)*[.)]?|\[\w+\]")
 # In ems. A gap between cells is wider than the first, and one wider than the second always is one.
 _NARROWEST_GUTTER, _WIDEST_SPACE = 0.9, 3.0
 _NEARBY_GAPS = 12
+_MID_SENTENCE = ascii_lowercase + ",."
 
 
 @dataclass(eq=False, slots=True)
@@ -42,6 +43,7 @@ class Line:
     """The bullet that stands before the text. `left` is the edge of the text itself."""
     has_note_mark: bool = False
     """Whether it starts with a raised mark, as a footnote does."""
+    font: str = ""
     is_bold: bool = False
     is_code: bool = False
     has_math_font: bool = False
@@ -54,8 +56,8 @@ class Line:
         """Tell whether one of the two lines is over the other."""
         return self.left < other.right and other.left < self.right
 
-    def has_size(self, size: float) -> bool:
-        return abs(self.size - size) <= 0.06 * size
+    def has_size(self, size: float, tolerance: float = 0.06) -> bool:
+        return abs(self.size - size) <= tolerance * size
 
 
 class Page(NamedTuple):
@@ -121,15 +123,27 @@ def _wide_gaps(row: list[Word]) -> list[int]:
     if max(gaps, default=0) <= _NARROWEST_GUTTER * em:
         return []
     usual = sorted(gaps)[len(gaps) // 4]
-    is_prose = sum(word.text.isalpha() and word.text.islower() for word in row) > len(row) / 2
+    is_prose = sum(word.text[0].islower() for word in row) > len(row) / 2
     widest = min(_WIDEST_SPACE * em, max(_NARROWEST_GUTTER * em, 2 * usual * is_prose))
     is_labelled = _LABEL.fullmatch(row[0].text) and gaps[0] < _WIDEST_SPACE * em
     return [n for n, gap in enumerate(gaps, 1) if gap > widest and not (n == 1 and is_labelled)]
 
 
+def _is_stretched(row: list[Word], above: list[Word]) -> bool:
+    """Tell whether a row's gaps only spread it to the width of the plain line above it."""
+    gaps = [after.left - word.right for word, after in pairwise(row)]
+    is_flush = abs(row[0].left - above[0].left) + abs(row[-1].right - above[-1].right) < 2
+    return is_flush and max(gaps) - min(gaps) < 1 and not _wide_gaps(above)
+
+
 def _cells(rows: list[list[Word]]) -> Iterator[list[Word]]:
     """Cut the rows at the gaps that are very wide, or that line up with a gap in another row."""
-    gaps = [(row, n) for row in rows for n in _wide_gaps(row)]
+    gaps = [
+        (row, n)
+        for above, row in zip(rows[:1] + rows, rows, strict=False)
+        if (wide := _wide_gaps(row)) and not _is_stretched(row, above)
+        for n in wide
+    ]
     cuts = defaultdict(list)
     for index, (row, n) in enumerate(gaps):
         left, word = row[n - 1].right, row[n]
@@ -140,6 +154,8 @@ def _cells(rows: list[list[Word]]) -> Iterator[list[Word]]:
             for other, m in gaps[max(0, index - _NEARBY_GAPS) : index + _NEARBY_GAPS]
         ):
             cuts[id(row)].append(n)
+        elif len(row) > 6 and row[n - 1].text.isalpha() and word.text[0] in _MID_SENTENCE:
+            row[n] = word._replace(text=f"{FORMULA} {word.text}")  # A picture fills the gap.
     for row in rows:
         yield from (row[start:end] for start, end in pairwise([0, *cuts[id(row)], len(row)]))
 
@@ -159,6 +175,8 @@ def _with_script(text: str, script: str, is_raised: bool) -> str:
 
 def _text(words: list[Word], base: Word) -> str:
     """Join the words of a line. Maths that is stacked, such as a fraction, becomes a hole."""
+    if all(word.y == base.y and word.text[0].isalnum() and word.is_spaced for word in words):
+        return " ".join([word.text for word in words])
     em, parts, last = base.size, [""], None
 
     def level(word: Word) -> int:
@@ -193,18 +211,39 @@ def _text(words: list[Word], base: Word) -> str:
     return " ".join(parts).strip()
 
 
+def _base(words: list[Word]) -> Word:
+    """Return a word in the size that most of the line has, or that its scripts hang on."""
+    if len({word.size for word in words}) == 1:
+        return words[len(words) // 2]
+    lengths: Counter[float] = Counter()
+    for word in words:
+        lengths[word.size] += min(len(word.text), 6) * word.size**2
+    size = max(lengths, key=lengths.__getitem__)
+    return max((word for word in words if word.size == size), key=lambda word: len(word.text))
+
+
+def _is_bullet(first: Word, following: Word) -> bool:
+    """Tell a bullet by its font, or an item's number by the small type that Beamer gives it."""
+    if first.font.is_dingbats and len(first.text) == 1:
+        return True
+    is_apart = following.left - first.right > 0.45 * following.size
+    is_level = following.y - first.y < following.size / 4
+    return first.text.isdecimal() and first.size < 0.8 * following.size and is_apart and is_level
+
+
 def _line(words: list[Word], page: int) -> Line:
-    base = max(words, key=lambda word: min(len(word.text), 4) * word.size**3)
-    text, first = _text(words, base), words[0]
-    if not text.isascii() and max(text) >= "\U0001d400":  # Mathematical letters become plain.
-        text = "".join(unicodedata.normalize("NFKC", c) if c > "\uffff" else c for c in text)
-    if bullet := _BULLET.match(text):
-        text = text[bullet.end() :]
-        words = words[_BULLET.fullmatch(first.text) is not None :] or words
+    bullet = ""
+    if len(words) > 1 and _is_bullet(words[0], words[1]):
+        bullet, words = "•", words[1:]
+    base, first = _base(words), words[0]
+    text = _text(words, base)
+    if found := _BULLET.match(text):
+        bullet, text = found[0].strip(), text[found.end() :]
+        words = words[first.text == bullet :] or words
     line = Line(text, page, words[0].left, words[-1].right, base.y, round(base.size, 1) or 0.1)
-    line.first_word_width = words[0].right - words[0].left
-    line.bullet = bullet[0].strip() if bullet else ""
+    line.first_word_width, line.bullet = words[0].right - words[0].left, bullet
     line.has_note_mark = not bullet and first.y < base.y - base.size / 5 and first.size < base.size
+    line.font = base.font.name
     fonts = {word.font for word in words}
     text_fonts = [font for font in fonts if not font.is_math] or [base.font]
     line.is_bold = all(font.is_bold for font in text_fonts)
@@ -214,22 +253,6 @@ def _line(words: list[Word], page: int) -> Line:
         runs = groupby(words, lambda word: word.font.is_bold)
         line.terms = tuple(" ".join(word.text for word in run) for bold, run in runs if bold)
     return line
-
-
-def _with_even_sizes(words: list[Word]) -> list[Word]:
-    """Mend the sizes that OCR guesses for each line, or that a bitmap font does not give."""
-    sample = [word for word in words[:: 1 + len(words) // 40] if len(word.text) > 2]
-    if not sample:
-        return words
-    # A letter is about half an em wide.
-    scale = median(2.1 * (word.right - word.left) / len(word.text) / word.size for word in sample)
-    if scale > 3 or 0 < scale < 0.3:
-        size = median(word.size for word in sample) * scale
-        return [word._replace(size=size) for word in words]
-    if sample[0].font.is_ocr:
-        size = median(word.size for word in sample)
-        return [w._replace(size=size) if 0.6 * size < w.size < 1.2 * size else w for w in words]
-    return words
 
 
 def _attach_bullets(lines: list[Line]) -> None:
@@ -258,7 +281,7 @@ def _mark_links(lines: list[Line], text: PageText) -> None:
 def read_page(pdf_page: Any, number: int) -> Page:
     """Return the page's lines in the order of drawing, which is nearly always that of reading."""
     text = PageText(pdf_page)
-    rows = _rows(_with_even_sizes(list(text.words())))
+    rows = _rows(without_gibberish(with_even_sizes(list(text.words()))))
     numbers = _take_line_numbers(rows)
     lines = [_line(cell, number) for cell in _cells([row for row in rows if row])]
     _attach_bullets(lines)

@@ -34,6 +34,8 @@ class Paragraph:
     role: Role | Omission = Role.PROSE
     row: Block | None = None
     """The fact that it states, if it is a table's row."""
+    lacks_start: bool = False
+    """Whether it starts in mid-sentence, and the start was not found."""
 
     @cached_property
     def text(self) -> str:
@@ -78,12 +80,13 @@ def _stacks(lines: list[Line], layout: Layout) -> Iterator[list[Line]]:
     for n, (last, line) in enumerate(pairwise(lines), 1):
         step = (line.y - last.y) / line.size
         # Tall maths, or a looser style than the body's, may spread the lines of a sentence.
-        slack = 0.7 if line.text[0].islower() and len(last.text) > 30 else 0.2
+        is_rest = line.text[0].islower() and len(last.text) > 30 and is_unfinished(last)
+        slack, tolerance = (0.7, 0.12) if is_rest and not layout.is_slides else (0.2, 0.06)
         beside = lines[n + 1] if n + 1 < len(lines) else line
         starts_row = beside.left > line.right and beside.y < line.y + 1 and beside.overlaps(last)
         if (
             not 0.5 < step <= layout.leading + slack
-            or not (line.overlaps(last) and line.has_size(last.size))
+            or not (line.overlaps(last) and line.has_size(last.size, tolerance))
             or (starts_row and beside.y > last.y and not runs_on(last, line))
         ):
             yield lines[start:n]
@@ -112,6 +115,8 @@ def _continues(paragraph: list[Line], line: Line) -> bool:
         is_flush = line.left < last.left + 2 * em and line.bullet in ("", "-", "–", "—", FORMULA)
         is_sibling = is_marked(first) and first.bullet == line.bullet
         return is_wrapped and is_flush and not is_sibling
+    if last.text[-1] == ";" and not last.is_full:
+        return False
     if last.is_bold != line.is_bold and not (goes_on and last.is_full):
         return False
     if last.is_code or line.is_code:

@@ -1,10 +1,12 @@
 """Tells what each paragraph of a page is: prose, a heading, a footnote, an equation and so on."""
 
 import re
+from itertools import pairwise, zip_longest
 
 from ....records import Omission
 from ..blocks import FORMULA, ends_sentence
 from ..references import is_prose
+from .fonts import spelled_share
 from .layout import LARGE, SMALL, Layout
 from .lines import Page
 from .paragraphs import Paragraph, Role
@@ -20,20 +22,8 @@ _SECTION = re.compile(
 _NOTE_MARK = re.compile(r"[\d⁰¹²³⁴-⁹]{1,2}\.? ?[A-Za-z]|[*∗†‡§¶✩]")
 _OPERATOR = re.compile(rf"[=<>≤≥≈≠≡∈∑∏∫√±×→←⇒∀∃∂∪∩⊂⊆−+_^|{FORMULA}]")
 _LONG_WORD = re.compile(r"(?<![\w^])[A-Za-z][a-z]{2,}(?![\w(])|\b(?:is|of|to|in|we|be|as|by|if)\b")
-# A number, a word in another script, or a word with a vowel and no long run of consonants.
-_SPELLED = re.compile(
-    r"""[("'“‘\[]*(?:[$€£]?\d[\d.,:/–-]*%?|[^\W\d]*[^\W\0-\x7f]\w*|(?=\w*?[aeiouyAEIOUY])"""
-    r"""(?!\w*?(?i:[b-df-hj-np-tv-xz]{5}))(?:[A-Z]?[a-z]+|[A-Z]+))(?:[-–/'’.][^\W_]*)*[)"'”\].,;:!?]*"""
-)
-_ADDRESS = re.compile(r"://|www\.|\w@\w+\.\w|\w[_^][\w(]")
 _ASSIGNMENT = re.compile("←|:=")
-_LONGEST_HEADING, _LONGEST_LABEL = 150, 120
-
-
-def _spelled_share(text: str) -> float:
-    """Return the share of the text's start that looks like the words of some language."""
-    words = [word for word in text[:200].split() if not _ADDRESS.search(word)] or ["a"]
-    return sum(len(word) for word in words if _SPELLED.fullmatch(word)) / sum(map(len, words))
+_LONGEST_HEADING, _LONGEST_LABEL, _SHORTEST_GIBBERISH = 150, 120, 40
 
 
 def _is_equation(paragraph: Paragraph) -> bool:
@@ -44,40 +34,46 @@ def _is_equation(paragraph: Paragraph) -> bool:
     return len(words) < 3 * len(paragraph.lines) and sum(map(len, words)) < 0.3 * len(text)
 
 
-def _is_garbled(paragraph: Paragraph) -> bool:
-    text = paragraph.text
-    if len(text) < 40 or any(line.has_math_font for line in paragraph.lines) or " the " in text:
-        return False
-    return _spelled_share(text) < 0.5
-
-
 def mark_content(paragraphs: list[Paragraph], layout: Layout) -> None:
     """Set the roles that a paragraph's own text and fonts show, before tables are looked for."""
     lines = [line for paragraph in paragraphs for line in paragraph.lines]
+    text = " ".join(line.text for line in lines)
     # A typescript has no other font, and so no way to set code apart.
     is_typescript = layout.is_typescript or (
-        all(line.is_code for line in lines)
-        and _spelled_share(" ".join(x.text for x in lines)) > 0.9
+        all(line.is_code for line in lines) and spelled_share(text.split()) > 0.9
     )
+    is_page_garbled = text.count(FORMULA) > max(_SHORTEST_GIBBERISH, len(text) / 2)
     for paragraph in paragraphs:
-        if not is_typescript and all(line.is_code for line in paragraph.lines):
-            paragraph.role = Omission.CODE
-        elif _ASSIGNMENT.search(paragraph.text) and not is_prose(paragraph.text):
-            paragraph.role = Omission.CODE
-        elif _is_garbled(paragraph):
+        holes, text = paragraph.text.count(FORMULA), paragraph.text
+        is_maths = any(line.has_math_font for line in paragraph.lines)
+        if holes > len(text) / 2 and (is_page_garbled or (holes > _SHORTEST_GIBBERISH and not is_maths)):
             paragraph.role = Omission.GARBLED
-        elif CAPTION.match(paragraph.text):
+        elif not is_typescript and all(line.is_code for line in paragraph.lines):
+            paragraph.role = Omission.CODE
+        elif _ASSIGNMENT.search(text) and not is_prose(text):
+            paragraph.role = Omission.CODE
+        elif CAPTION.match(text):
             paragraph.role = Role.CAPTION
 
 
-def _is_heading(paragraph: Paragraph, layout: Layout) -> bool:
+def _is_heading(paragraph: Paragraph, following: Paragraph | None, layout: Layout) -> bool:
     text, first = paragraph.text, paragraph.lines[0]
-    if len(text) >= _LONGEST_HEADING or text.endswith(".") or first.bullet:
+    if len(text) >= _LONGEST_HEADING or text.endswith((".", "-", ",")) or first.bullet:
         return False
-    is_bold = all(line.is_bold for line in paragraph.lines) and first.size >= SMALL * layout.size
-    is_section = _SECTION.match(text) and len(text) < 70 and first.size > 0.75 * layout.size
-    return any(map(str.isalpha, text)) and bool(
-        first.size > LARGE * layout.size or is_bold or is_section
+    if not any(map(str.isalpha, text)) or first.size < 0.75 * layout.size:
+        return False
+    is_bold = all(line.is_bold for line in paragraph.lines) and first.size >= 0.88 * layout.size
+    if first.size > LARGE * layout.size or is_bold or (len(text) < 70 and _SECTION.match(text)):
+        return True
+    # A font's name may not show that it is bold, but a heading stands over prose in another font.
+    below = following.lines if following and following.role is Role.PROSE else []
+    return (
+        len(below) > 1
+        and 0 < below[0].y - paragraph.lines[-1].y < 3 * first.size
+        and all(line.font != first.font for line in below[:3])
+        and text[0].isupper()
+        and below[0].text[0].isupper()
+        and not (ends_sentence(text) or text.endswith(":") or paragraph.is_item)
     )
 
 
@@ -92,6 +88,9 @@ def _mark_footnotes(paragraphs: list[Paragraph], page: Page, layout: Layout) -> 
         if box.size >= SMALL * layout.size and not first.has_note_mark:
             continue
         column = [other.box.y for other in body if other.box.overlaps(box)]
+        if page.number == 1 and box.right - box.left < 0.3 * page.width:
+            if all(other.box.y < box.y - page.height / 4 or not other.box.overlaps(box) for other in body):
+                paragraph.role = Omission.FRONT_MATTER
         if max(column, default=0) > box.y or box.y < page.height / 2:
             continue
         if first.has_note_mark or _NOTE_MARK.match(first.text):
@@ -99,6 +98,8 @@ def _mark_footnotes(paragraphs: list[Paragraph], page: Page, layout: Layout) -> 
             paragraph.role = Omission.FOOTNOTE
         elif first_note and first_note.y < box.y and first_note.overlaps(box):
             paragraph.role = Omission.FOOTNOTE
+        elif column and first.text[0].islower() and box.y > 0.75 * page.height:
+            paragraph.role = Omission.FOOTNOTE  # It runs on from the page before.
         elif page.number == 1 and column and box.y > 0.7 * page.height:
             paragraph.role = Omission.FRONT_MATTER
 
@@ -106,34 +107,45 @@ def _mark_footnotes(paragraphs: list[Paragraph], page: Page, layout: Layout) -> 
 def _mark_page(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
     has_float = any(paragraph.role is Role.CAPTION for paragraph in paragraphs)
     _mark_footnotes(paragraphs, page, layout)
-    for paragraph in paragraphs:
+    for paragraph, following in zip_longest(paragraphs, paragraphs[1:]):
         if paragraph.role is not Role.PROSE:
             continue
         text, size = paragraph.text, paragraph.box.size
         is_small = size < layout.size * (SMALL if has_float else 0.7)
         is_label = len(text) < _LONGEST_LABEL or len(text) < 25 * len(paragraph.lines)
-        if _is_heading(paragraph, layout):
+        if _is_heading(paragraph, following, layout):
             paragraph.role = Role.HEADING
         elif is_small and is_label and not ends_sentence(text):
             paragraph.role = Omission.FIGURE
+    # What stands between a float's labels or lines of code, and is no sentence, is more of them.
+    marked = [n for n, p in enumerate(paragraphs) if p.role in (Omission.FIGURE, Omission.CODE)]
+    for start, end in pairwise(marked if has_float else []):
+        between = paragraphs[start + 1 : end]
+        if len(between) < 8 and not any(p.text.endswith(".") and len(p.text) > 40 for p in between):
+            for paragraph in between:
+                if paragraph.role in (Role.PROSE, Role.HEADING):
+                    paragraph.role = paragraphs[start].role
 
 
 def _mark_slide(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
-    """Mark the title and put it first. It is the largest text at the top, or the one large text."""
+    """Mark the title and put it first. It is the largest text at the top, or else large text."""
     prose = [paragraph for paragraph in paragraphs if paragraph.role is Role.PROSE]
     short = [p for p in prose if 2 < len(p.text) < _LONGEST_HEADING and not p.lines[0].bullet]
     top = [p for p in short if p.box.y < page.height / 4 and p.box.size >= SMALL * layout.size]
     title = max(top or short, key=lambda p: (p.box.size, -p.box.y), default=None)
     if title:
         is_largest = all(p.box.size < title.box.size for p in prose if p is not title)
-        stands_out = title.box.size > LARGE * layout.size or (top and title.lines[0].is_bold)
-        if (top and (stands_out or is_largest)) or (stands_out and is_largest):
+        stands_out = title.box.size > LARGE * layout.size
+        if (stands_out or is_largest or title.lines[0].is_bold) if top else stands_out:
             title.role = Role.HEADING
             paragraphs.sort(key=lambda paragraph: paragraph is not title)
+    is_cover = page.number == 1 and not any(p.is_item or is_prose(p.text) for p in prose)
     for paragraph in prose:
-        is_label = not (paragraph.is_item or ends_sentence(paragraph.text))
-        if is_label and paragraph.box.size < min(0.6 * layout.size, page.height / 45):
+        size, is_label = paragraph.box.size, not (paragraph.is_item or ends_sentence(paragraph.text))
+        if size < min(0.6 * layout.size, page.height / (45 if is_label else 60)):
             paragraph.role = Omission.FIGURE
+        elif is_cover and is_label and paragraph.role is Role.PROSE:
+            paragraph.role = Omission.FRONT_MATTER
 
 
 def mark_places(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
-from ....records import Omission
+from ....records import Block, Omission
 from ..blocks import ends_sentence
 from ..tables import row_block
 from .paragraphs import Paragraph, Role
 
 _Row = list[Paragraph]
-_NUMBER = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*[A-Za-z]{0,2}")
+_NUMBER = re.compile(r"[^A-Za-z\d]*\d[^A-Za-z]*[A-Za-z]{0,2}")
+_SEVERAL_NUMBERS = re.compile(r"\d \d[\d.]* \d|\.\d+ \d+\.\d")
 _LONGEST_CELL, _LONGEST_HEADER = 400, 50
 
 
@@ -66,6 +67,8 @@ def _has_headers(rows: list[_Row], grid: list[list[str]]) -> bool:
     first, second = ([cell.lines[0].is_bold for cell in row] for row in rows[:2])
     if not all(grid[0][1:]) or any(len(text) > _LONGEST_HEADER for text in grid[0]):
         return False
+    if any(not text.isdecimal() and not any(map(str.isalpha, text)) for text in grid[0][1:] if len(text) > 1):
+        return False
     if all(first) and not all(second):
         return True
     if any(_NUMBER.fullmatch(text) or ends_sentence(text) for text in grid[0]):
@@ -75,26 +78,38 @@ def _has_headers(rows: list[_Row], grid: list[list[str]]) -> bool:
     return len(grid[0]) > 2 or is_shorter or all(_NUMBER.fullmatch(row[-1]) for row in grid[1:])
 
 
+def _are_figures(texts: list[str]) -> bool:
+    return sum(bool(_NUMBER.fullmatch(text)) for text in texts) > len(texts) / 3
+
+
+def _facts(rows: list[_Row], grid: list[list[str]]) -> list[Block]:
+    """Return a block for each row under the headers, or none if the columns are in doubt."""
+    if any(_SEVERAL_NUMBERS.search(text) for texts in grid for text in texts):
+        return []
+    if _has_headers(rows, grid):
+        # Over figures, the headers may take several rows.
+        depth = next((n for n, texts in enumerate(grid[:4]) if _are_figures(texts)), 1) or 1
+        if any(_NUMBER.fullmatch(text) for texts in grid[1:depth] for text in texts):
+            depth = 1
+        headers = [" ".join(filter(None, column)) for column in zip(*grid[:depth], strict=True)]
+        return [row_block(headers, texts) for texts in grid[depth:]]
+    if len(grid[0]) == 2 and len(grid) > 2:
+        return [row_block([term], [meaning]) for term, meaning in grid]
+    return []
+
+
 def with_tables(paragraphs: list[Paragraph], text: Callable[[Paragraph], str]) -> list[Paragraph]:
     """Replace the cells of each table by its rows. `text` joins the lines of a cell."""
     found = []
     for rows in _runs_of_rows(paragraphs):
         cells = [cell for row in rows for cell in row]
         grid = _grid(rows, text) if len(rows) > 1 else None
-        if grid and _has_headers(rows, grid):
-            headers, body = grid[0], zip(rows[1:], grid[1:], strict=True)
-        elif grid and len(grid[0]) == 2 and len(rows) > 2:
-            headers, body = [], zip(rows, [[": ".join(texts)] for texts in grid], strict=True)
-        else:
+        if facts := _facts(rows, grid) if grid else []:
+            for row, fact in zip(rows[-len(facts) :], facts, strict=True):
+                found.append(Paragraph([x for cell in row for x in cell.lines], Role.ROW, fact))
+        elif len(rows) > 1 and _are_figures([cell.text for cell in cells]):
             # Figures mean nothing without their headers.
-            if (
-                len(rows) > 1
-                and sum(bool(_NUMBER.fullmatch(c.text)) for c in cells) > len(cells) / 3
-            ):
-                cells = [Paragraph([x for cell in cells for x in cell.lines], Omission.FIGURE)]
+            found.append(Paragraph([x for cell in cells for x in cell.lines], Omission.FIGURE))
+        else:
             found += cells
-            continue
-        for row, texts in body:
-            lines = [line for cell in row for line in cell.lines]
-            found.append(Paragraph(lines, Role.ROW, row_block(headers, texts)))
     return found

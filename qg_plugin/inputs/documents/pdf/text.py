@@ -5,8 +5,9 @@ import unicodedata
 
 from ....records import Block, Omission
 from ....text.keys import is_function_word
-from ..blocks import tidy
+from ..blocks import FORMULA, tidy
 from ..plain import is_labelled
+from ..slices import slice_block
 from .layout import WORD, Layout
 from .lines import Line
 from .paragraphs import NUMBERED, Paragraph, Role
@@ -17,6 +18,8 @@ _FIRST_HALVES = frozenset(
     "all anti best cross east full half high large left long low non north old open right second "
     "self short small so south third three twenty two well west".split()
 )
+_HOLES = re.compile(f"{FORMULA}+")
+_STOP = re.compile(r"(?<=[.!?]) (?=[A-Z])|$")
 _CUT_ADDRESS = re.compile(r"://\S*(?<=[./=_])\n\S*[./=]\w")
 _BROKEN_WORD = re.compile(r"([\w-]*\w)[-‐\xad]$")
 # TeX draws an accent as a character of its own, before its letter.
@@ -54,6 +57,7 @@ def as_block(paragraph: Paragraph, layout: Layout) -> Block:
     for n, line in enumerate(lines):
         part = f"{line.bullet} {line.text}".lstrip() if n else line.text[_label_length(paragraph) :]
         if not part.isascii():
+            part = _HOLES.sub(FORMULA, part)
             part = tidy(_ACCENTED.sub(_with_accent, part)) + "-" * part.endswith("\xad")
         broken = tail.endswith(("-", "‐")) and _BROKEN_WORD.search(tail.rpartition(" ")[2][-60:])
         rest = broken and WORD.match(part)
@@ -75,6 +79,24 @@ def as_block(paragraph: Paragraph, layout: Layout) -> Block:
         terms=_terms(lines, text),
         left_out=role if isinstance(role, Omission) else None,
     )
+
+
+def as_blocks(paragraph: Paragraph, layout: Layout) -> list[Block]:
+    """Return the paragraph's block, with the half of a sentence at either end set aside."""
+    block = as_block(paragraph, layout)
+    text, last = block.text, block.text.rpartition(" ")[2]
+    hangs = last.endswith("-") or (last.isalpha() and last.islower() and is_function_word(last))
+    lacks_end = hangs and paragraph.lines[-1].is_full and len(paragraph.lines) > 1
+    if block.is_item or paragraph.role is not Role.PROSE or not (paragraph.lacks_start or lacks_end):
+        return [block]
+    stops = [stop.end() for stop in _STOP.finditer(text)]
+    start = stops[0] if paragraph.lacks_start else 0
+    end = max([start, *stops[:-1]]) if lacks_end else len(text)
+    parts = (0, start, Omission.FRAGMENT), (start, end, None), (end, len(text), Omission.FRAGMENT)
+    return [
+        slice_block(block, a, b - text[a:b].endswith(" "))._replace(left_out=why)
+        for a, b, why in parts
+    ]
 
 
 def _terms(lines: list[Line], text: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from math import cos, hypot, sin
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import pypdfium2.raw as pdfium
 
@@ -19,6 +20,10 @@ _UNMAPPED = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
 _TEX_CODES = str.maketrans(
     dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f\x10\x11\x15", "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ“”–", strict=True))
 )
+# The Advent fonts of many journals map their operators to these letters.
+_ADVENT_CODES = str.maketrans("¼þðÞ", "=+()")
+# PDFium repeats each mathematical letter of Office's equations.
+_MATH_LETTER = re.compile("([\U0001d400-\U0001d7ff])\\1?")
 _LOWER_CASE_PAIR = re.compile("[a-z]{2}")
 _BOLD = re.compile(r"(?i:bold|black|heavy|demi|medi\b|cm\w*bx|sfbx)|\.BI?\b|[a-z]TB$|-Bd")
 _MATH = re.compile(
@@ -29,6 +34,7 @@ _FIXED_PITCH, _ITALIC = 1, 64
 
 
 class Font(NamedTuple):
+    name: str
     is_bold: bool
     is_italic: bool
     is_code: bool
@@ -46,8 +52,10 @@ class Word(NamedTuple):
     y: float
     size: float
     font: Font
-    is_spaced: bool = True
+    is_spaced: bool
     """Whether white space comes before it."""
+    is_unmapped: bool
+    """Whether its font does not say which letters it draws, so that the text is a guess."""
 
 
 @lru_cache(maxsize=1024)
@@ -57,7 +65,7 @@ def _font(encoded_name: bytes, flags: int) -> Font:
     is_ocr, is_math = "GlyphLess" in name, bool(_MATH.search(name))
     is_code = bool(flags & _FIXED_PITCH or MONOSPACED.search(name)) and not (is_ocr or is_math)
     is_bold, is_dingbats = bool(_BOLD.search(name)), bool(_DINGBATS.search(name))
-    return Font(is_bold, bool(flags & _ITALIC), is_code, is_math, is_dingbats, is_ocr)
+    return Font(name, is_bold, bool(flags & _ITALIC), is_code, is_math, is_dingbats, is_ocr)
 
 
 def _characters(text_page: Any, count: int) -> str:
@@ -118,13 +126,14 @@ class PageText:
             text = text.translate(_TEX_CODES)
         # This joins the two halves of each character past U+FFFF.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = _MATH_LETTER.sub(lambda letter: normalize("NFKC", letter[1]), text)
         return _UNMAPPED.sub(FORMULA, text)
 
     def _word(self, start: int, end: int, is_spaced: bool = True) -> Word | None:
         """Measure some characters. Return None if they run in another direction than the page."""
         raw, matrix, box, text = self._raw, self._matrix, self._box, self.text[start:end]
         along_x, along_y = self._cos, self._sin
-        if not text.isprintable():
+        if not (text.isascii() and text.isprintable()):
             text = self._readable(text, end)
         pdfium.FPDFText_GetMatrix(raw, start, matrix)
         a, b = matrix.a, matrix.b
@@ -142,12 +151,15 @@ class PageText:
             right = self._place_box(box.left, box.top, box.right, box.bottom)[2]
         if font.is_dingbats and len(text) == 1 and text.isascii():
             text = FORMULA
-        return Word(text, left, right, y, size, font, is_spaced) if size else None
+        elif not text.isascii() and font.name.startswith("Adv"):
+            text = text.translate(_ADVENT_CODES)
+        is_unmapped = pdfium.FPDFText_HasUnicodeMapError(raw, start) == 1
+        return Word(text, left, right, y, size, font, is_spaced, is_unmapped) if size else None
 
     def _cuts(self, word: Word, start: int, end: int) -> list[int]:
         """Return where a script starts or ends inside a word, or where its bullet ends."""
         text = self.text[start:end]
-        if (word.font.is_dingbats or word.text[0] == FORMULA) and text[1:3].istitle():
+        if text[1:] and (word.font.is_dingbats or (word.text[0] == FORMULA and text[1:3].istitle())):
             return [start + 1]
         last = start + len(text.rstrip(".,;:)")) - 1
         if last <= start or abs(self._origin(last)[1] - word.y) < word.size / 12:
