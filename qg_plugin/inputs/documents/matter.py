@@ -22,7 +22,7 @@ CREDIT_WORDS = (
 )
 """A section under a credit heading has one of these, unless the heading names its subject."""
 METADATA_LABELS = (
-    r"(?:additional )?key ?words(?: and phrases)?|citation|(?:academic |handling )editor|index terms|general terms|categories and subject descriptors"
+    r"(?:additional )?key ?words(?: and phrases)?|citation|(?:author )?affiliations?|(?:academic |handling )editor|index terms|general terms|categories and subject descriptors"
     r"|ccs concepts|\w+ reference format|article history|(?:jel|ams|msc) (?:subject )?classifications?"
 )
 SMALL_PRINT_OPENINGS = (
@@ -36,7 +36,7 @@ SMALL_PRINT_OPENINGS = (
     r"|(?:\w+ )?(?:received|accepted|available online):? (?:\d\d? \w+|\w+ \d\d?),? \d{4}"
     r"|corresponding author|correspondence(?::| to| should)|to whom correspondence|e-?mail(?: address(?:es)?)?:"
     r"|(?:how to |please |to )?cite this (?:article|paper)|(?:this content )?downloaded (?:from|by) \S*[.:]\w"
-    r"|authorized licensed use|contents lists available|journal homepage|doi:? ?10\.|is[sb]n:? ?\d"
+    r"|authorized licensed use|this copy is for your personal|contents lists available|journal homepage|doi:? ?10\.|is[sb]n:? ?\d"
     r"|this page (?:was )?last (?:edited|modified|updated)|(?:re(?:produced|printed)) (?:with|by) permission"
 )
 """A sentence that starts with one of these is small print, and so is the rest of its block."""
@@ -61,8 +61,10 @@ _RUN_IN_HEADING = re.compile(
 )
 _CREDIT = re.compile(f"(?i){CREDIT_WORDS}")
 _OPENING = re.compile(rf"(?i)[*∗†\s]{{0,3}}(?:{SMALL_PRINT_OPENINGS})")
-_ATTRIBUTION = re.compile(rf"(?i)\(?{ATTRIBUTIONS}.{{0,150}}(?:://|www\.)|.{{0,200}}\bdoi(?:: ?|\.org/)10\.")
-_STOP = re.compile(r"[.;] (?=[^a-z])")
+_ATTRIBUTION = re.compile(
+    rf"(?i)\(?{ATTRIBUTIONS}.{{0,150}}(?:://|www\.)|.{{0,200}}\bdoi(?:: ?|\.org/)10\."
+)
+_STOP = re.compile(r"(?<=[a-z\d)\]]{2})\. (?=[^a-z])")
 _AFFILIATION = re.compile(rf"{AFFILIATION_WORDS}|[\w}}]@\w")
 _ABSTRACT = re.compile(rf"(?i)(?:{ABSTRACT_HEADINGS})(?:$| ?[:.—–] ?)")
 _GUTENBERG = re.compile(r"(?i)\W{0,5}(?:(?P<start>start)|end) of (?:the |this )?project gutenberg")

@@ -94,12 +94,16 @@ def find_entries(blocks: list[Block], has_heading: bool) -> Iterator[int]:
     looks = [_look(block.text, has_heading) for block in blocks]
     end = 0
     for run in _runs(looks):
-        is_headed = has_heading and (run[0] - end <= _LONGEST_GAP or _Look.PROSE not in looks[end : run[0]])
+        is_headed = has_heading and (
+            run[0] - end <= _LONGEST_GAP or _Look.PROSE not in looks[end : run[0]]
+        )
         start, end = end if is_headed else run[0], run[-1] + 1
         certain = [n for n in run if looks[n] is _Look.CERTAIN]
         is_dense = len(run) >= max(_FEWEST_WITHOUT_HEADING, (end - start) / 2.5)
         if not (is_headed or (certain and is_dense)):
-            yield from (n for n in certain if len(blocks[n].text) < 400 and not is_prose(blocks[n].text))
+            yield from (
+                n for n in certain if len(blocks[n].text) < 400 and not is_prose(blocks[n].text)
+            )
             continue
         is_long = len(run) > 2 * _FEWEST_WITHOUT_HEADING
         if is_long and len(blocks) - end <= _LONGEST_GAP and _Look.PROSE not in looks[end:]:

@@ -28,7 +28,9 @@ def _resumes(earlier: Paragraph, paragraph: Paragraph, is_next: bool) -> bool:
     is_indented = line.left > paragraph.box.left + 0.7 * line.size
     is_alike = line.is_bold == last.is_bold and not is_indented and earlier.role is Role.PROSE
     # A float's stray text may part them, so a hanging word is enough to join them at a distance.
-    return starts_low or (is_alike and (is_next or (runs_on(last, line) and len(paragraph.lines) > 1)))
+    return starts_low or (
+        is_alike and (is_next or (runs_on(last, line) and len(paragraph.lines) > 1))
+    )
 
 
 def _add_hole(paragraph: Paragraph) -> None:

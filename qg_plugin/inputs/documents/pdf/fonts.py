@@ -16,7 +16,7 @@ _SPELLED = re.compile(
 _NUMBER = re.compile(r"[-(\[$]?\d[\d.,:/-]*[%)\].,;:]*")
 # A font that numbers its glyphs in the order of their first use starts with these.
 _FIRST_CODES = re.compile('[!"#$&]')
-_SAMPLE = 60
+_SAMPLE = 40
 
 
 def spelled_share(words: list[str]) -> float:
@@ -32,7 +32,9 @@ def _is_gibberish(font: Font, is_unmapped: bool, texts: list[str]) -> bool:
         return True
     if is_unmapped:
         return spelled_share(texts) < 0.5
-    if font.is_math or font.is_code or sum(map(len, texts)) < 150 or spelled_share(texts) > 0.35:
+    if font.is_math or font.is_code or sum(map(len, texts)) < 150:
+        return False
+    if spelled_share(texts) > 0.35:
         return False
     # Variables, abbreviations and units are not words either, but they are short or have digits.
     long = [text for text in texts if len(text) > 3 and "://" not in text]
@@ -40,34 +42,28 @@ def _is_gibberish(font: Font, is_unmapped: bool, texts: list[str]) -> bool:
     return len(wordy) > max(12, len(texts) / 3) and spelled_share(wordy) < 0.35
 
 
-def without_gibberish(words: list[Word]) -> list[Word]:
+def blank_gibberish(words: list[Word]) -> None:
     """Put holes in place of the words of each font that comes out as gibberish on this page."""
-    texts = defaultdict(list)
+    by_font = defaultdict(list)
     for word in words:
-        texts[word.font, word.is_unmapped].append(word.text)
-    faulty = {key for key, listed in texts.items() if _is_gibberish(*key, listed)}
-    if not faulty:
-        return words
-    return [
-        word._replace(text=FORMULA * len(word.text))
-        if (word.font, word.is_unmapped) in faulty
-        else word
-        for word in words
-    ]
+        by_font[word.font, word.is_unmapped].append(word)
+    for (font, is_unmapped), listed in by_font.items():
+        if _is_gibberish(font, is_unmapped, [word.text for word in listed]):
+            for word in listed:
+                # TeX draws "≠" as "=" with a stroke, which is at the place of "6" in its font.
+                word.text = "≠" if word.text == "6=" else FORMULA * len(word.text)
 
 
-def with_even_sizes(words: list[Word]) -> list[Word]:
+def mend_sizes(words: list[Word]) -> None:
     """Mend the sizes that a bitmap font does not give, or that OCR guesses for each line."""
-    if any(word.size < 2 for word in words):
+    if tiny := [word for word in words if word.size < 2]:
         # A letter is about half an em wide.
-        guesses = [2.1 * (word.right - word.left) / len(word.text) for word in words]
+        guesses = [2.1 * (word.right - word.left) / len(word.text) for word in tiny]
         sizes = [word.size for word in words if word.size >= 2]
-        size = max(2, round(median(sizes if len(sizes) > len(words) / 2 else guesses)))
-        words = [
-            word._replace(size=size) if word.size < 2 and guess > 3 * word.size else word
-            for word, guess in zip(words, guesses, strict=True)
-        ]
+        size = max(2, round(median(sizes if len(sizes) > len(tiny) else guesses)))
+        for word, guess in zip(tiny, guesses, strict=True):
+            word.size = size if guess > 3 * word.size else word.size
     if words and words[len(words) // 2].font.is_ocr:
-        size = median(word.size for word in words)
-        return [w._replace(size=size) if 0.6 * size < w.size < 1.2 * size else w for w in words]
-    return words
+        usual = median(word.size for word in words)
+        for word in words:
+            word.size = usual if 0.6 * usual < word.size < 1.2 * usual else word.size

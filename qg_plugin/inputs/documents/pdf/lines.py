@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ....records import Omission
 from ..blocks import FORMULA, SUPERSCRIPTS
-from .fonts import with_even_sizes, without_gibberish
+from .fonts import blank_gibberish, mend_sizes
 from .words import PageText, Word
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -21,6 +21,8 @@ _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _BULLET = re.compile(
     rf"[•‣⁃·∙⋆★♦\u25a0-\u25ff\u2700-\u27bf]\s*|(?:[-–—*∗o»Ø¨{FORMULA}]|§(?! \d))(?:\s+(?![=<>])|$)"
 )
+_LOOSE_STOP = re.compile(r" [^\w(\[“]")
+_END_OF_PROOF = re.compile(rf"(?<=\.) [✷□■∎{FORMULA}]$")
 _LABEL = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[A-Za-z]|[ivxIVX]+)(?:\.\d+)*[.)]?|\[\w+\]")
 # In ems. A gap between cells is wider than the first, and one wider than the second always is one.
 _NARROWEST_GUTTER, _WIDEST_SPACE = 0.9, 3.0
@@ -76,8 +78,10 @@ def _rows(words: Iterable[Word]) -> list[list[Word]]:
     for word in words:
         if base is None:
             rows.append([])
+        elif word.y == base.y and word.left > base.left and word.size == base.size:
+            pass
         elif len(base.text) == 1 and base.size > 2 * word.size and _is_initial(rows[-1], word):
-            word = word._replace(text=rows[-1].pop().text + word.text)
+            word.text = rows[-1].pop().text + word.text
         elif (
             abs(word.y - base.y) > 0.6 * max(word.size, base.size)
             or word.left < rows[-1][-1].left - base.size
@@ -155,7 +159,7 @@ def _cells(rows: list[list[Word]]) -> Iterator[list[Word]]:
         ):
             cuts[id(row)].append(n)
         elif len(row) > 6 and row[n - 1].text.isalpha() and word.text[0] in _MID_SENTENCE:
-            row[n] = word._replace(text=f"{FORMULA} {word.text}")  # A picture fills the gap.
+            word.text = f"{FORMULA} {word.text}"  # A picture fills the gap.
     for row in rows:
         yield from (row[start:end] for start, end in pairwise([0, *cuts[id(row)], len(row)]))
 
@@ -175,9 +179,10 @@ def _with_script(text: str, script: str, is_raised: bool) -> str:
 
 def _text(words: list[Word], base: Word) -> str:
     """Join the words of a line. Maths that is stacked, such as a fraction, becomes a hole."""
-    if all(word.y == base.y and word.text[0].isalnum() and word.is_spaced for word in words):
-        return " ".join([word.text for word in words])
-    em, parts, last = base.size, [""], None
+    plain = [word.text for word in words if word.y == base.y and word.is_spaced]
+    if len(plain) == len(words) and not _LOOSE_STOP.search(text := " ".join(plain)):
+        return text
+    em, parts, last, has_base = base.size, [""], None, False
 
     def level(word: Word) -> int:
         rise = (base.y - word.y) / em
@@ -187,7 +192,9 @@ def _text(words: list[Word], base: Word) -> str:
         listed = list(run)
         if height and len(script := "".join(word.text for word in listed)) < 30:
             bare = script.rstrip(".,;:")
-            if last and level(last) == -height and listed[0].left < last.right - em / 10:
+            if last and not level(last):
+                has_base = last.text[-1].isalnum() and listed[0].left - last.right < em / 6
+            if last and level(last) == -height and listed[0].left < last.right - 1 and not has_base:
                 parts[-1] += FORMULA
             elif not (last is None and _BULLET.fullmatch(script)):
                 parts[-1] = _with_script(parts[-1], bare, height > 0) + script[len(bare) :]
@@ -196,7 +203,11 @@ def _text(words: list[Word], base: Word) -> str:
             last = listed[-1]
             continue
         for word in listed:
-            touches = last is not None and word.left - last.right < em / 12
+            # A browser pads inline code.
+            is_padded = (
+                last and last.font.is_code and not word.font.is_code and word.text[0] in ".,;’)"
+            )
+            touches = last is not None and word.left - last.right < em / (2 if is_padded else 12)
             if (
                 touches
                 and last
@@ -208,7 +219,7 @@ def _text(words: list[Word], base: Word) -> str:
             if word.font.is_math and abs(word.y - base.y) > 0.3 * em:
                 parts[-1] += FORMULA
             last = word
-    return " ".join(parts).strip()
+    return _END_OF_PROOF.sub("", " ".join(parts).strip())
 
 
 def _base(words: list[Word]) -> Word:
@@ -281,7 +292,10 @@ def _mark_links(lines: list[Line], text: PageText) -> None:
 def read_page(pdf_page: Any, number: int) -> Page:
     """Return the page's lines in the order of drawing, which is nearly always that of reading."""
     text = PageText(pdf_page)
-    rows = _rows(without_gibberish(with_even_sizes(list(text.words()))))
+    words = text.words()
+    mend_sizes(words)
+    blank_gibberish(words)
+    rows = _rows(words)
     numbers = _take_line_numbers(rows)
     lines = [_line(cell, number) for cell in _cells([row for row in rows if row])]
     _attach_bullets(lines)

@@ -69,6 +69,7 @@ def runs_on(line: Line, following: Line) -> bool:
     last = line.text.rpartition(" ")[2]
     return (
         following.text[0].islower()
+        or (following.text[0] in "([" and len(line.text) > 60 and not is_marked(following))
         or last[-1] in ",-"
         or (last.islower() and is_function_word(last))
     )
@@ -80,8 +81,10 @@ def _stacks(lines: list[Line], layout: Layout) -> Iterator[list[Line]]:
     for n, (last, line) in enumerate(pairwise(lines), 1):
         step = (line.y - last.y) / line.size
         # Tall maths, or a looser style than the body's, may spread the lines of a sentence.
-        is_rest = line.text[0].islower() and len(last.text) > 30 and is_unfinished(last)
-        slack, tolerance = (0.7, 0.12) if is_rest and not layout.is_slides else (0.2, 0.06)
+        is_rest = len(last.text) > 30 and runs_on(last, line) and not layout.is_slides
+        slack, tolerance = (
+            (0.7, 0.12 if line.font == last.font else 0.2) if is_rest else (0.2, 0.06)
+        )
         beside = lines[n + 1] if n + 1 < len(lines) else line
         starts_row = beside.left > line.right and beside.y < line.y + 1 and beside.overlaps(last)
         if (
@@ -100,7 +103,7 @@ def _mark_full_lines(stack: list[Line], page_margin: float) -> None:
     if not any(runs_on(line, below) and not below.bullet for line, below in pairwise(stack)):
         margin = page_margin
     for line, below in zip(stack, [*stack[1:], None], strict=True):
-        line.is_full = line.right + (below.first_word_width if below else em) + 2 * em > margin
+        line.is_full = line.right + (below.first_word_width if below else 3 * em) + 2 * em > margin
 
 
 def _continues(paragraph: list[Line], line: Line) -> bool:
@@ -117,7 +120,7 @@ def _continues(paragraph: list[Line], line: Line) -> bool:
         return is_wrapped and is_flush and not is_sibling
     if last.text[-1] == ";" and not last.is_full:
         return False
-    if last.is_bold != line.is_bold and not (goes_on and last.is_full):
+    if last.is_bold != line.is_bold and not (in_mid_sentence and (goes_on or len(last.text) > 70)):
         return False
     if last.is_code or line.is_code:
         return last.is_code == line.is_code or in_mid_sentence

@@ -1,6 +1,7 @@
 """Tells what each paragraph of a page is: prose, a heading, a footnote, an equation and so on."""
 
 import re
+from collections import Counter
 from itertools import pairwise, zip_longest
 
 from ....records import Omission
@@ -13,7 +14,7 @@ from .paragraphs import Paragraph, Role
 
 CAPTION = re.compile(
     r"(?i:fig(?:ure|\.)?|table|algorithm|listing|scheme) ?[A-Z]?[\dIVX]+(?:[.-]\d+)*"
-    r"(?: ?[.:|–—] ?|$| (?=[A-Z]))"
+    r"(?: ?[.:|–—](?: |$|(?=[A-Z]))|$| (?=[A-Z]))"
 )
 """Matches the label that starts a caption."""
 _SECTION = re.compile(
@@ -46,11 +47,13 @@ def mark_content(paragraphs: list[Paragraph], layout: Layout) -> None:
     for paragraph in paragraphs:
         holes, text = paragraph.text.count(FORMULA), paragraph.text
         is_maths = any(line.has_math_font for line in paragraph.lines)
-        if holes > len(text) / 2 and (is_page_garbled or (holes > _SHORTEST_GIBBERISH and not is_maths)):
+        if holes > len(text) / 2 and (
+            is_page_garbled or (holes > _SHORTEST_GIBBERISH and not is_maths)
+        ):
             paragraph.role = Omission.GARBLED
         elif not is_typescript and all(line.is_code for line in paragraph.lines):
             paragraph.role = Omission.CODE
-        elif _ASSIGNMENT.search(text) and not is_prose(text):
+        elif _ASSIGNMENT.search(text) and not (ends_sentence(text) or is_prose(text)):
             paragraph.role = Omission.CODE
         elif CAPTION.match(text):
             paragraph.role = Role.CAPTION
@@ -89,7 +92,10 @@ def _mark_footnotes(paragraphs: list[Paragraph], page: Page, layout: Layout) -> 
             continue
         column = [other.box.y for other in body if other.box.overlaps(box)]
         if page.number == 1 and box.right - box.left < 0.3 * page.width:
-            if all(other.box.y < box.y - page.height / 4 or not other.box.overlaps(box) for other in body):
+            if all(
+                other.box.y < box.y - page.height / 4 or not other.box.overlaps(box)
+                for other in body
+            ):
                 paragraph.role = Omission.FRONT_MATTER
         if max(column, default=0) > box.y or box.y < page.height / 2:
             continue
@@ -121,7 +127,9 @@ def _mark_page(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
     marked = [n for n, p in enumerate(paragraphs) if p.role in (Omission.FIGURE, Omission.CODE)]
     for start, end in pairwise(marked if has_float else []):
         between = paragraphs[start + 1 : end]
-        if len(between) < 8 and not any(p.text.endswith(".") and len(p.text) > 40 for p in between):
+        if len(between) < 8 and not any(
+            len(p.text) > (40 if p.text.endswith(".") else _LONGEST_LABEL) for p in between
+        ):
             for paragraph in between:
                 if paragraph.role in (Role.PROSE, Role.HEADING):
                     paragraph.role = paragraphs[start].role
@@ -140,12 +148,23 @@ def _mark_slide(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None
             title.role = Role.HEADING
             paragraphs.sort(key=lambda paragraph: paragraph is not title)
     is_cover = page.number == 1 and not any(p.is_item or is_prose(p.text) for p in prose)
+    edges = Counter(round(paragraph.box.left / 3) for paragraph in prose)
     for paragraph in prose:
-        size, is_label = paragraph.box.size, not (paragraph.is_item or ends_sentence(paragraph.text))
+        size, is_label = (
+            paragraph.box.size,
+            not (paragraph.is_item or ends_sentence(paragraph.text)),
+        )
         if size < min(0.6 * layout.size, page.height / (45 if is_label else 60)):
             paragraph.role = Omission.FIGURE
         elif is_cover and is_label and paragraph.role is Role.PROSE:
             paragraph.role = Omission.FRONT_MATTER
+        elif is_label and paragraph.role is Role.PROSE and _is_short(paragraph.text):
+            if edges[round(paragraph.box.left / 3)] == 1:  # It is in no list.
+                paragraph.role = Omission.FIGURE
+
+
+def _is_short(text: str) -> bool:
+    return text.count(" ") < 3 and ":" not in text
 
 
 def mark_places(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:

@@ -11,6 +11,7 @@ from .paragraphs import Paragraph, Role
 
 _Row = list[Paragraph]
 _NUMBER = re.compile(r"[^A-Za-z\d]*\d[^A-Za-z]*[A-Za-z]{0,2}")
+_TERM = re.compile(r"[^\W\d]{2}|^\d{3,4}$")
 _SEVERAL_NUMBERS = re.compile(r"\d \d[\d.]* \d|\.\d+ \d+\.\d")
 _LONGEST_CELL, _LONGEST_HEADER = 400, 50
 
@@ -67,7 +68,11 @@ def _has_headers(rows: list[_Row], grid: list[list[str]]) -> bool:
     first, second = ([cell.lines[0].is_bold for cell in row] for row in rows[:2])
     if not all(grid[0][1:]) or any(len(text) > _LONGEST_HEADER for text in grid[0]):
         return False
-    if any(not text.isdecimal() and not any(map(str.isalpha, text)) for text in grid[0][1:] if len(text) > 1):
+    if any(
+        not text.isdecimal() and not any(map(str.isalpha, text))
+        for text in grid[0][1:]
+        if len(text) > 1
+    ):
         return False
     if all(first) and not all(second):
         return True
@@ -93,7 +98,7 @@ def _facts(rows: list[_Row], grid: list[list[str]]) -> list[Block]:
             depth = 1
         headers = [" ".join(filter(None, column)) for column in zip(*grid[:depth], strict=True)]
         return [row_block(headers, texts) for texts in grid[depth:]]
-    if len(grid[0]) == 2 and len(grid) > 2:
+    if len(grid[0]) == 2 and sum(bool(_TERM.search(term)) for term, _ in grid) > 2:
         return [row_block([term], [meaning]) for term, meaning in grid]
     return []
 

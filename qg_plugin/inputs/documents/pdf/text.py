@@ -87,7 +87,11 @@ def as_blocks(paragraph: Paragraph, layout: Layout) -> list[Block]:
     text, last = block.text, block.text.rpartition(" ")[2]
     hangs = last.endswith("-") or (last.isalpha() and last.islower() and is_function_word(last))
     lacks_end = hangs and paragraph.lines[-1].is_full and len(paragraph.lines) > 1
-    if block.is_item or paragraph.role is not Role.PROSE or not (paragraph.lacks_start or lacks_end):
+    if (
+        block.is_item
+        or paragraph.role is not Role.PROSE
+        or not (paragraph.lacks_start or lacks_end)
+    ):
         return [block]
     stops = [stop.end() for stop in _STOP.finditer(text)]
     start = stops[0] if paragraph.lacks_start else 0

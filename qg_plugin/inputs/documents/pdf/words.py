@@ -1,12 +1,13 @@
 """Takes a page's words from PDFium, with their places and fonts."""
 
 import re
-from collections.abc import Iterator
-from ctypes import byref, c_double, c_int, c_ushort, create_string_buffer
+from collections.abc import Iterable, Iterator
+from ctypes import byref, c_double, c_int, c_ulong, c_ushort, c_void_p, cast, create_string_buffer
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from math import cos, hypot, sin
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 import pypdfium2.raw as pdfium
@@ -30,20 +31,21 @@ _MATH = re.compile(
     r"(?i)math|symbol|cm(?:mi|sy|ex)|ms[ab]m|mt(?:mi|sy|ex)|[tp]x(?:mi|sy|ex)|stmary"
 )
 _DINGBATS = re.compile(r"(?i)dings|dingbat|msam|wasy|awesome|icons")
-_FIXED_PITCH, _ITALIC = 1, 64
+_FIXED_PITCH, _NAME_LENGTH = 1, c_ulong(256)
 
 
-class Font(NamedTuple):
+@dataclass(frozen=True, eq=False, slots=True)
+class Font:
     name: str
     is_bold: bool
-    is_italic: bool
     is_code: bool
     is_math: bool
     is_dingbats: bool
     is_ocr: bool
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)
+class Word:
     """A word, or its part on one baseline. Lengths are in points, and `y` grows downwards."""
 
     text: str
@@ -65,7 +67,7 @@ def _font(encoded_name: bytes, flags: int) -> Font:
     is_ocr, is_math = "GlyphLess" in name, bool(_MATH.search(name))
     is_code = bool(flags & _FIXED_PITCH or MONOSPACED.search(name)) and not (is_ocr or is_math)
     is_bold, is_dingbats = bool(_BOLD.search(name)), bool(_DINGBATS.search(name))
-    return Font(name, is_bold, bool(flags & _ITALIC), is_code, is_math, is_dingbats, is_ocr)
+    return Font(name, is_bold, is_code, is_math, is_dingbats, is_ocr)
 
 
 def _characters(text_page: Any, count: int) -> str:
@@ -79,21 +81,38 @@ def _characters(text_page: Any, count: int) -> str:
     return "".join(chr(code) if code < 0x110000 else " " for code in codes)
 
 
+def _unchecked(function: Any, result: Any = c_int) -> Any:
+    """Return a PDFium function without the checks of its arguments, which double its cost."""
+    bare = type(function)(cast(function, c_void_p).value)
+    bare.restype = result
+    return bare
+
+
+_get_object = _unchecked(pdfium.FPDFText_GetTextObject, c_void_p)
+_get_origin = _unchecked(pdfium.FPDFText_GetCharOrigin)
+_get_box = _unchecked(pdfium.FPDFText_GetLooseCharBox)
+_get_matrix = _unchecked(pdfium.FPDFText_GetMatrix)
+_get_size = _unchecked(pdfium.FPDFText_GetFontSize, c_double)
+_get_font = _unchecked(pdfium.FPDFText_GetFontInfo)
+_has_map_error = _unchecked(pdfium.FPDFText_HasUnicodeMapError)
+
+
 class PageText:
     """A page's text. Places are measured along it, as in landscape it may run upwards."""
 
     def __init__(self, page: Any) -> None:
         self._page, self._text_page = page, page.get_textpage()
-        self._raw = self._text_page.raw
-        count = self._text_page.count_chars()
-        self.text = _characters(self._raw, count)
-        probes = [n for n in range(0, count, 1 + count // 50) if self.text[n] > " "]
-        angles = sorted(pdfium.FPDFText_GetCharAngle(self._raw, index) for index in probes)
+        raw, count = self._text_page.raw, self._text_page.count_chars()
+        self._handle, self._text = byref(raw.contents), _characters(raw, count)
+        probes = [n for n in range(0, count, 1 + count // 25) if self._text[n] > " "]
+        angles = sorted(pdfium.FPDFText_GetCharAngle(raw, index) for index in probes)
         angle = -angles[len(angles) // 2] if angles else 0
         self._cos, self._sin = cos(angle), sin(angle)
-        self._x, self._y = c_double(), c_double()
-        self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
-        self._name, self._flags = create_string_buffer(256), c_int()
+        self._matrix, self._name, self._flags = (
+            pdfium.FS_MATRIX(),
+            create_string_buffer(_NAME_LENGTH.value),
+            c_int(),
+        )
         self._corner = 0.0, 0.0
         left, top, right, bottom = self._place_box(*page.get_bbox())
         self._corner, self.width, self.height = (left, top), right - left, bottom - top
@@ -108,10 +127,6 @@ class PageText:
         (x1, y1), (x2, y2) = self._place(*box[:2]), self._place(*box[2:])
         return min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
 
-    def _origin(self, index: int) -> tuple[float, float]:
-        pdfium.FPDFText_GetCharOrigin(self._raw, index, self._x, self._y)
-        return self._place(self._x.value, self._y.value)
-
     def links(self) -> Iterator[tuple[float, float, float, float]]:
         """Yield the left, top, right and bottom of each link."""
         position, link, box = c_int(), pdfium.FPDF_LINK(), pdfium.FS_RECTF()
@@ -119,64 +134,80 @@ class PageText:
             if pdfium.FPDFLink_GetAnnotRect(link, box):
                 yield self._place_box(box.left, box.top, box.right, box.bottom)
 
-    def _readable(self, text: str, end: int) -> str:
-        if text[-1] == "\x02" and pdfium.FPDFText_IsHyphen(self._raw, end - 1):
+    def _style(self, index: int) -> tuple[float, Font, bool]:
+        """Return a character's size, its font and whether it lacks a map. Sideways, its size is 0."""
+        handle, matrix = self._handle, self._matrix
+        _get_matrix(handle, index, byref(matrix))
+        _get_font(handle, index, self._name, _NAME_LENGTH, byref(self._flags))
+        a, b = matrix.a, matrix.b
+        is_level = abs(b * self._cos - a * self._sin) <= 0.3 * abs(a * self._cos + b * self._sin)
+        size = abs(_get_size(handle, index)) * hypot(matrix.c, matrix.d) * is_level
+        return size, _font(self._name.value, self._flags.value), _has_map_error(handle, index) == 1
+
+    def _readable(self, text: str, end: int, font: Font) -> str:
+        if text[-1] == "\x02" and pdfium.FPDFText_IsHyphen(self._text_page.raw, end - 1):
             text = text[:-1] + "-"
         if _LOWER_CASE_PAIR.search(text):
             text = text.translate(_TEX_CODES)
-        # This joins the two halves of each character past U+FFFF.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        text = _MATH_LETTER.sub(lambda letter: normalize("NFKC", letter[1]), text)
-        return _UNMAPPED.sub(FORMULA, text)
-
-    def _word(self, start: int, end: int, is_spaced: bool = True) -> Word | None:
-        """Measure some characters. Return None if they run in another direction than the page."""
-        raw, matrix, box, text = self._raw, self._matrix, self._box, self.text[start:end]
-        along_x, along_y = self._cos, self._sin
-        if not (text.isascii() and text.isprintable()):
-            text = self._readable(text, end)
-        pdfium.FPDFText_GetMatrix(raw, start, matrix)
-        a, b = matrix.a, matrix.b
-        if abs(b * along_x - a * along_y) > 0.3 * abs(a * along_x + b * along_y):
-            self.turned.append(text)
-            return None
-        size = abs(pdfium.FPDFText_GetFontSize(raw, start)) * hypot(matrix.c, matrix.d)
-        pdfium.FPDFText_GetFontInfo(raw, start, self._name, 256, self._flags)
-        font = _font(self._name.value, self._flags.value)
-        left, y = self._origin(start)
-        pdfium.FPDFText_GetLooseCharBox(raw, end - 1, box)
-        if along_x > 0.999:
-            right = box.right - self._corner[0]
-        else:
-            right = self._place_box(box.left, box.top, box.right, box.bottom)[2]
-        if font.is_dingbats and len(text) == 1 and text.isascii():
-            text = FORMULA
-        elif not text.isascii() and font.name.startswith("Adv"):
+        if font.name.startswith("Adv"):
             text = text.translate(_ADVENT_CODES)
-        is_unmapped = pdfium.FPDFText_HasUnicodeMapError(raw, start) == 1
-        return Word(text, left, right, y, size, font, is_spaced, is_unmapped) if size else None
+        if max(text) >= "\ud800":
+            # This joins the two halves of each character past U+FFFF.
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            text = _MATH_LETTER.sub(lambda letter: normalize("NFKC", letter[1]), text)
+        return _UNMAPPED.sub(FORMULA, text)
 
     def _cuts(self, word: Word, start: int, end: int) -> list[int]:
         """Return where a script starts or ends inside a word, or where its bullet ends."""
-        text = self.text[start:end]
-        if text[1:] and (word.font.is_dingbats or (word.text[0] == FORMULA and text[1:3].istitle())):
+        if word.font.is_dingbats or (word.text[0] == FORMULA and word.text[1:3].istitle()):
             return [start + 1]
-        last = start + len(text.rstrip(".,;:)")) - 1
-        if last <= start or abs(self._origin(last)[1] - word.y) < word.size / 12:
-            return []
-        heights = pairwise(self._origin(index)[1] for index in range(start, end))
-        return [n for n, (a, b) in enumerate(heights, start + 1) if abs(a - b) > word.size / 12]
+        x, y, heights = c_double(), c_double(), []
+        for index in range(start, end):
+            _get_origin(self._handle, index, byref(x), byref(y))
+            heights.append(x.value * self._sin - y.value * self._cos)
+        steps = enumerate(pairwise(heights), start + 1)
+        return [index for index, (a, b) in steps if abs(a - b) > word.size / 12]
 
-    def words(self) -> Iterator[Word]:
-        """Yield the words in the order in which they are drawn."""
-        for found in _WORD.finditer(self.text):
-            start, end = found.span()
-            if not (word := self._word(start, end)):
+    def _measure(self, spans: Iterable[tuple[int, int]], are_parts: bool) -> Iterator[Word]:
+        """Yield a word for each span. This loop takes most of the time, so it uses local names."""
+        handle, characters, along_x, along_y = self._handle, self._text, self._cos, self._sin
+        x, y, box, (page_left, page_top) = c_double(), c_double(), pdfium.FS_RECTF(), self._corner
+        to_x, to_y, to_box, styled, is_spaced = byref(x), byref(y), byref(box), -1, True
+        for start, end in spans:
+            # The characters of one drawn object share their style and their baseline.
+            if (drawn := _get_object(handle, start)) != styled:
+                styled, (size, font, is_unmapped) = drawn, self._style(start)
+            text = characters[start:end]
+            if not (text.isascii() and text.isprintable()):
+                text = self._readable(text, end, font)
+            elif font.is_dingbats and len(text) == 1:
+                text = FORMULA
+            if not size:
+                self.turned.append(text)
                 continue
-            text, font = word.text, word.font
-            is_plain = text.isalpha() and text.islower() and not (font.is_italic or font.is_math)
-            if is_plain or not (cuts := self._cuts(word, start, end)):
-                yield word
+            _get_origin(handle, start, to_x, to_y)
+            _get_box(handle, end - 1, to_box)
+            if along_x == 1:
+                left, right, height = (
+                    x.value - page_left,
+                    box.right - page_left,
+                    -y.value - page_top,
+                )
             else:
-                parts = pairwise([start, *cuts, end])
-                yield from filter(None, (self._word(a, b, a == start) for a, b in parts))
+                left, height = self._place(x.value, y.value)
+                right = self._place_box(box.left, box.top, box.right, box.bottom)[2]
+            word = Word(text, left, right, height, size, font, is_spaced, is_unmapped)
+            last = start + len(characters[start:end].rstrip(".,;:)")) - 1
+            if not are_parts and last > start and _get_object(handle, last) != drawn:
+                _get_origin(handle, last, to_x, to_y)
+                rise = height + page_top - x.value * along_y + y.value * along_x
+                may_be_cut = abs(rise) > size / 12 or font.is_dingbats or text[0] == FORMULA
+                if may_be_cut and (cuts := self._cuts(word, start, end)):
+                    yield from self._measure(pairwise([start, *cuts, end]), True)
+                    continue
+            yield word
+            is_spaced = not are_parts
+
+    def words(self) -> list[Word]:
+        """Return the words in the order in which they are drawn."""
+        return list(self._measure(map(re.Match.span, _WORD.finditer(self._text)), False))
