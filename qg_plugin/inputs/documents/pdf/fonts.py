@@ -16,6 +16,8 @@ _SPELLED = re.compile(
 _NUMBER = re.compile(r"[-(\[$]?\d[\d.,:/-]*[%)\].,;:]*")
 # A font that numbers its glyphs in the order of their first use starts with these.
 _FIRST_CODES = re.compile('[!"#$&]')
+# TeX's symbol font has these at the places of digits.
+_TEX_SYMBOLS = {"6=": "≠", "0": "′"}
 _SAMPLE = 40
 
 
@@ -31,7 +33,7 @@ def _is_gibberish(font: Font, is_unmapped: bool, texts: list[str]) -> bool:
     if font.is_math and any(map(_FIRST_CODES.match, texts)):
         return True
     if is_unmapped:
-        return spelled_share(texts) < 0.5
+        return font.is_math or spelled_share(texts) < 0.5
     if font.is_math or font.is_code or sum(map(len, texts)) < 150:
         return False
     if spelled_share(texts) > 0.35:
@@ -50,8 +52,8 @@ def blank_gibberish(words: list[Word]) -> None:
     for (font, is_unmapped), listed in by_font.items():
         if _is_gibberish(font, is_unmapped, [word.text for word in listed]):
             for word in listed:
-                # TeX draws "≠" as "=" with a stroke, which is at the place of "6" in its font.
-                word.text = "≠" if word.text == "6=" else FORMULA * len(word.text)
+                symbol = _TEX_SYMBOLS.get(word.text) if "CMSY" in font.name else None
+                word.text = symbol or FORMULA * len(word.text)
 
 
 def mend_sizes(words: list[Word]) -> None:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import pairwise, zip_longest
+from functools import partial
+from itertools import takewhile, zip_longest
 
 from ....records import Omission
 from ..blocks import FORMULA, ends_sentence
@@ -12,11 +13,13 @@ from .layout import LARGE, SMALL, Layout
 from .lines import Page
 from .paragraphs import Paragraph, Role
 
+FLOAT_NAMES, LISTING_NAMES = r"fig(?:ure|\.)?|table|scheme", "algorithm|listing"
 CAPTION = re.compile(
-    r"(?i:fig(?:ure|\.)?|table|algorithm|listing|scheme) ?[A-Z]?[\dIVX]+(?:[.-]\d+)*"
+    rf"(?i:{FLOAT_NAMES}|{LISTING_NAMES}) ?[A-Z]?[\dIVX]+(?:[.-]\d+)*"
     r"(?: ?[.:|–—](?: |$|(?=[A-Z]))|$| (?=[A-Z]))"
 )
 """Matches the label that starts a caption."""
+_LISTING = re.compile(f"(?i){LISTING_NAMES}")
 _SECTION = re.compile(
     r"(?:\d\d?(?:\.\d\d?)+\.?|[IVX]+\.|[A-H]\.) [A-Z][^.,]*$|[\d. ]*[A-Z][A-Z -]{5,}$"
 )
@@ -24,6 +27,9 @@ _NOTE_MARK = re.compile(r"[\d⁰¹²³⁴-⁹]{1,2}\.? ?[A-Za-z]|[*∗†‡§¶
 _OPERATOR = re.compile(rf"[=<>≤≥≈≠≡∈∑∏∫√±×→←⇒∀∃∂∪∩⊂⊆−+_^|{FORMULA}]")
 _LONG_WORD = re.compile(r"(?<![\w^])[A-Za-z][a-z]{2,}(?![\w(])|\b(?:is|of|to|in|we|be|as|by|if)\b")
 _ASSIGNMENT = re.compile("←|:=")
+_SPELLING = re.compile(r"[^\W\d_]{2}")
+# In paragraphs.
+_LARGEST_FLOAT = 80
 _LONGEST_HEADING, _LONGEST_LABEL, _SHORTEST_GIBBERISH = 150, 120, 40
 
 
@@ -123,16 +129,25 @@ def _mark_page(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
             paragraph.role = Role.HEADING
         elif is_small and is_label and not ends_sentence(text):
             paragraph.role = Omission.FIGURE
-    # What stands between a float's labels or lines of code, and is no sentence, is more of them.
-    marked = [n for n, p in enumerate(paragraphs) if p.role in (Omission.FIGURE, Omission.CODE)]
-    for start, end in pairwise(marked if has_float else []):
-        between = paragraphs[start + 1 : end]
-        if len(between) < 8 and not any(
-            len(p.text) > (40 if p.text.endswith(".") else _LONGEST_LABEL) for p in between
-        ):
-            for paragraph in between:
-                if paragraph.role in (Role.PROSE, Role.HEADING):
-                    paragraph.role = paragraphs[start].role
+    for n, caption in enumerate(paragraphs):
+        if caption.role is Role.CAPTION:
+            is_listing = _LISTING.match(caption.text)
+            for side in (reversed(paragraphs[max(0, n - _LARGEST_FLOAT) : n]), paragraphs[n + 1 : n + _LARGEST_FLOAT]):
+                for paragraph in takewhile(partial(_is_in_float, caption, layout), side):
+                    if paragraph.role is Role.PROSE:
+                        paragraph.role = Omission.CODE if is_listing else Omission.FIGURE
+
+
+def _is_in_float(caption: Paragraph, layout: Layout, paragraph: Paragraph) -> bool:
+    """Tell whether a paragraph next to a caption, or next to its labels, is one of the labels."""
+    text, lines = paragraph.text, paragraph.lines
+    if paragraph.role is not Role.PROSE:
+        return paragraph.role not in (Role.CAPTION, Role.ROW)
+    if any(line.is_full and len(line.text) > 35 for line in lines) and lines[0].has_size(layout.size):
+        return False
+    if _LISTING.match(caption.text) and paragraph.box.y > caption.box.y:
+        return paragraph.box.overlaps(caption.box) and not (ends_sentence(text) and is_prose(text))
+    return not (lines[0].bullet or ends_sentence(text) or is_prose(text))
 
 
 def _mark_slide(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
@@ -172,6 +187,8 @@ def mark_places(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None
     for paragraph in paragraphs:
         if paragraph.role is Role.PROSE and _is_equation(paragraph):
             paragraph.role = Omission.FORMULA
+        elif paragraph.role is Role.PROSE and not _SPELLING.search(paragraph.text):
+            paragraph.role = Omission.FRAGMENT
     (_mark_slide if layout.is_slides else _mark_page)(paragraphs, page, layout)
     for paragraph in paragraphs:
         is_link = all(line.is_link for line in paragraph.lines) and not paragraph.text.endswith(".")

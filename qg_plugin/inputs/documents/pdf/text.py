@@ -10,7 +10,7 @@ from ..plain import is_labelled
 from ..slices import slice_block
 from .layout import WORD, Layout
 from .lines import Line
-from .paragraphs import NUMBERED, Paragraph, Role
+from .paragraphs import NUMBERED, Paragraph, Role, is_unfinished
 from .roles import CAPTION
 
 # These keep their hyphen far more often than not.
@@ -86,7 +86,10 @@ def as_blocks(paragraph: Paragraph, layout: Layout) -> list[Block]:
     block = as_block(paragraph, layout)
     text, last = block.text, block.text.rpartition(" ")[2]
     hangs = last.endswith("-") or (last.isalpha() and last.islower() and is_function_word(last))
-    lacks_end = hangs and paragraph.lines[-1].is_full and len(paragraph.lines) > 1
+    end_line = paragraph.lines[-1]
+    is_cut = (end_line.is_full and len(paragraph.lines) > 1) or ". " in text
+    lacks_end = (hangs and is_cut) or (end_line.has_math_font and is_unfinished(end_line))
+    lacks_end &= not text.endswith(FORMULA)
     if (
         block.is_item
         or paragraph.role is not Role.PROSE
