@@ -4,7 +4,9 @@ import codecs
 import io
 import logging
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..errors import QGError
 
@@ -18,28 +20,24 @@ def display_name(path: Path | str) -> str:
     return "<stdin>" if path == STDIN else str(path)
 
 
-def encoding_of(data: bytes) -> str | None:
-    """Return the name of a UTF or of Windows-1252, or None if the bytes are not text."""
+def encoding_of(data: bytes) -> str:
+    """Return the name of a UTF or of Windows-1252."""
     import chardet
 
-    return chardet.detect(
-        data,
-        max_bytes=len(data) or 1,
-        compat_names=False,
-        include_encodings=_ENCODINGS,
-        no_match_encoding=None,
-    )["encoding"]
+    options: dict[str, Any] = {"compat_names": False, "no_match_encoding": "utf-8"}
+    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, **options)
+    return found["encoding"] or "utf-8"  # It names none for text with many control characters.
 
 
 def decode(data: bytes, name: str = "the text", quietly: bool = False) -> str:
     """Return the text, without any character that the end of the data cuts short."""
     encoding = encoding_of(data)
-    text = codecs.getincrementaldecoder(encoding)("replace").decode(data) if encoding else "\0"
-    if "\0" in text:
-        raise QGError(f"{name}: not a text file in UTF-8, UTF-16 or Windows-1252")
-    if encoding == "cp1252" and not (quietly or text.isascii()):  # Damaged UTF-8 ends here too.
-        logger.warning("%s: not valid UTF-8, so it was read as Windows-1252", name)
-    return text
+    with suppress(UnicodeError):
+        if "\0" not in (text := codecs.getincrementaldecoder(encoding)().decode(data)):
+            if encoding == "cp1252" and not (quietly or text.isascii()):  # So is damaged UTF-8.
+                logger.warning("%s: not valid UTF-8, so it was read as Windows-1252", name)
+            return text
+    raise QGError(f"{name}: not a text file in UTF-8, UTF-16 or Windows-1252")
 
 
 def read_text(path: Path) -> str:

@@ -42,7 +42,7 @@ def _counted(rows: Iterable[Row], count: int) -> Iterator[Row]:
 
 def _decoded_lines(stream: Any, name: str) -> Iterator[Row]:
     """Decode each line alone, so that a damaged one spoils no other."""
-    encoding = encoding_of(stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]) or ""
+    encoding = encoding_of(stream.peek(_HEAD_BYTES)[:_HEAD_BYTES])
     encoding = encoding if encoding.startswith(("utf-16", "utf-32")) else "utf-8"
     text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="\n")
     recoded = 0

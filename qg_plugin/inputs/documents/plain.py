@@ -141,15 +141,17 @@ def _marked_headings(blocks: list[Block]) -> list[Block]:
 
 
 def _prose_blocks(text: str) -> Iterator[Block]:
-    header_row = None
+    header_row = ""
     for run, following in pairwise([*_runs(text), ""]):
         if _is_row(run) and "\n" not in run:
             if any(map(str.isalnum, run)):
                 row = run.strip("| \t")
-                yield Block(row, is_item=True, header_row=header_row or "")
+                is_header = _is_row(following) and not any(map(str.isalnum, following))
+                left_out = Omission.FRAGMENT if is_header and not header_row else None
+                yield Block(row, is_item=True, left_out=left_out, header_row=header_row)
                 header_row = header_row or " ".join(row.replace("\t", " | ").split())
             continue
-        header_row = None
+        header_row = ""
         if marker := _HEADING_MARKER.match(run):
             yield Block(run[marker.end() :], True)
         elif any(map(str.isalpha, run)):

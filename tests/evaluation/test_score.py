@@ -2,7 +2,7 @@ import json
 import math
 
 import pytest
-from helpers import ROOT, run
+from helpers import ROOT, run, toy_pairs, write_jsonl
 
 from qg_plugin.evaluation import du
 from qg_plugin.evaluation.treebank import treebank_tokens
@@ -80,3 +80,31 @@ def test_dus_split_is_cut_with_his_sentences_and_tokens(real_data, tmp_path):
         for row, line in zip(valid, references, strict=True)
     ]
     assert sum(same) / len(same) > 0.995
+
+
+def test_records_are_scored_by_their_fields_and_no_file_is_dropped(qg, qg_error, tmp_path):
+    pairs = toy_pairs(6, 0)
+    ours = [pair | {"question": "Who mapped the river near it?"} for pair in pairs]
+    write_jsonl(tmp_path / "pairs.jsonl", pairs)
+    for name in ("ours.jsonl", "unnamed.txt"):
+        write_jsonl(tmp_path / name, ours)
+    for name, rows, field in [
+        ("s", pairs, "context"),
+        ("r", pairs, "question"),
+        ("h", ours, "question"),
+    ]:
+        (tmp_path / name).write_text("".join(f"{row[field]}\n" for row in rows))
+
+    def scores(sources, references, *more):
+        flags = "--sources", sources, "--references", references, "--hypotheses"
+        return json.loads(qg("score", "--json", *flags, *more).out)
+
+    expected = scores("s", "r", "h")
+    assert scores("pairs.jsonl", "pairs.jsonl", "ours.jsonl") == expected
+    assert scores("s", "r", "unnamed.txt") == expected
+    assert scores("s", "r", "h", "--hypotheses", "r") == scores("s", "r", "h", "r") != expected
+    write_jsonl(tmp_path / "ours.jsonl", ours[::-1])
+    flags = "--sources s --references pairs.jsonl --hypotheses ours.jsonl".split()
+    assert "record 1 of ours.jsonl has another context" in qg_error("score", *flags)
+    with pytest.raises(SystemExit, match="2"):
+        qg("score", *flags, "--references", "r")
