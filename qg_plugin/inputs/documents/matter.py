@@ -107,9 +107,9 @@ def _section_matter(heading: str, blocks: list[Block]) -> dict[int, Omission]:
 
 def _is_byline(text: str) -> bool:
     """Tell whether a text is an address, or a list of people with their institutions."""
-    words = [word for word in text[:500].split() if len(word) > 3]
-    is_capitalised = sum(word.isalpha() and word.islower() for word in words) < len(words) / 4
-    return is_capitalised and bool(_AFFILIATION.search(text[:500])) and not is_prose(text)
+    words = text[:500].split()
+    common = [word for word in words if word.isalpha() and word.islower() and len(word) > 3]
+    return len(common) <= len(words) / 15 and bool(_AFFILIATION.search(text[:500])) and not is_prose(text)
 
 
 def _front_matter(blocks: list[Block]) -> Iterator[int]:

@@ -84,7 +84,9 @@ def test_what_comes_before_the_abstract_and_the_credits_after_the_text_are_left_
 
 
 def test_only_the_text_of_a_project_gutenberg_book_is_kept():
-    start, end = (f"*** {word} OF THE PROJECT GUTENBERG EBOOK NILE ***" for word in ("START", "END"))
+    start, end = (
+        f"*** {word} OF THE PROJECT GUTENBERG EBOOK NILE ***" for word in ("START", "END")
+    )
     licence = "You may copy it, give it away or re-use it."
     assert kept(licence, start, PROSE, end, "# Section 1", licence) == [PROSE]
 

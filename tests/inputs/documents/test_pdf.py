@@ -69,7 +69,7 @@ def test_a_pdf_whose_text_is_turned_reads_the_same(degrees):
             )
         page.set_rotation(360 - degrees)
         page.gen_content()
-    assert sentences(read("turned.pdf", saved(turned))) == sentences(read("article.md"))
+    assert sentences(read("turned.pdf", saved(turned))) == sentences(read("article.pdf"))
 
 
 def test_a_sentence_is_completed_from_the_next_page_and_distant_pages_are_not_joined():
@@ -178,7 +178,9 @@ def test_labels_are_left_out_and_the_paragraph_goes_on_after_the_figure():
     labels = ["nests counted in each plot", "distance from the northern shore"]
     figure = [at(100, 100, labels[0], size=7), at(150, 130, labels[1])]
     caption = at(72, 160, "Figure 2: Nests grow fewer towards the south.", size=9)
-    document = read_pdf([column(72, 600, LINES[:3])], [*figure, caption, column(72, 200, LINES[3:])])
+    document = read_pdf(
+        [column(72, 600, LINES[:3])], [*figure, caption, column(72, 200, LINES[3:])]
+    )
     assert sentences(document) == [*TERNS, "Nests grow fewer towards the south."]
     assert left_out(document, Omission.FIGURE) == labels
 
@@ -196,7 +198,8 @@ def test_a_sentence_around_a_displayed_equation_has_a_hole():
 
 
 def test_half_a_sentence_whose_other_half_is_lost_is_a_fragment():
-    document = read_pdf([column(72, 200, LINES[1:5] + ["the island and were seen flying over the"])])
+    lines = [*LINES[1:5], "the island and were seen flying over the"]
+    document = read_pdf([at(72, 100, "count(nests)", font="code"), column(72, 200, lines)])
     assert sentences(document) == TERNS[1:3]
     assert len(left_out(document, Omission.FRAGMENT)) == 2
 
@@ -234,8 +237,12 @@ def test_only_a_slides_title_is_a_heading_and_its_bullets_are_markers(bullet, fo
 
     wrapped = "A colony is a place where many birds of one kind\nnest together"
     document = read_pdf(
-        slide(1, "Colonies", wrapped, "most colonies lie on islands, far from the foxes of\nEurope"),
-        slide(2, "Food", "Terns dive for fish", "sand eels make up most of what the young birds eat"),
+        slide(
+            1, "Colonies", wrapped, "most colonies lie on islands, far from the foxes of\nEurope"
+        ),
+        slide(
+            2, "Food", "Terns dive for fish", "sand eels make up most of what the young birds eat"
+        ),
         slide(3, "Flight", "Terns cross oceans", "some of them fly from one pole to the other"),
         size=SLIDE,
     )
@@ -307,7 +314,14 @@ def test_a_tables_row_is_one_fact_with_its_headers(rows, font, expected):
 
 def test_bold_terms_are_kept_even_across_a_line_end():
     page = [
-        at(72, 200, "A ", ("clutch", "bold", 0), " is the set of eggs in a ", ("breeding", "bold", 0)),
+        at(
+            72,
+            200,
+            "A ",
+            ("clutch", "bold", 0),
+            " is the set of eggs in a ",
+            ("breeding", "bold", 0),
+        ),
         at(72, 212, ("season", "bold", 0), ", and a nest has only one."),
         at(72, 250, "This whole sentence is set in bold type.", font="bold"),
     ]

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from statistics import median
 
+from ....text.keys import is_function_word
 from ..blocks import FORMULA
 from .words import Font, Word
 
@@ -18,6 +19,7 @@ _NUMBER = re.compile(r"[-(\[$]?\d[\d.,:/-]*[%)\].,;:]*")
 _FIRST_CODES = re.compile('[!"#$&]')
 # TeX's symbol font has these at the places of digits.
 _TEX_SYMBOLS = {"6=": "≠", "0": "′"}
+_LETTER, _CONSONANTS = re.compile(r"[^\W\dA-Z_]"), "bcdfghjklmnpqrstvwxz"
 _SAMPLE = 40
 
 
@@ -34,14 +36,18 @@ def _is_gibberish(font: Font, is_unmapped: bool, texts: list[str]) -> bool:
         return True
     if is_unmapped:
         return font.is_math or spelled_share(texts) < 0.5
-    if font.is_math or font.is_code or sum(map(len, texts)) < 150:
-        return False
-    if spelled_share(texts) > 0.35:
+    sample = texts[:: 1 + len(texts) // _SAMPLE]
+    common = sum(text.isalpha() and len(text) > 1 and is_function_word(text) for text in sample)
+    if font.is_math or font.is_code or len(texts) < 20 or common > len(sample) / 20:
         return False
     # Variables, abbreviations and units are not words either, but they are short or have digits.
-    long = [text for text in texts if len(text) > 3 and "://" not in text]
+    long = [text for text in texts[:400] if len(text) > 3 and "://" not in text]
     wordy = [text for text in long if sum(map(str.isdigit, text)) < len(text) / 3]
-    return len(wordy) > max(12, len(texts) / 3) and spelled_share(wordy) < 0.35
+    if len(wordy) < max(15, len(texts[:400]) / 3):
+        return False
+    letters = _LETTER.findall("".join(wordy))
+    has_few_vowels = sum(letter in _CONSONANTS for letter in letters) > max(80, 0.76 * len(letters))
+    return has_few_vowels or spelled_share(wordy) < 0.35
 
 
 def blank_gibberish(words: list[Word]) -> None:

@@ -126,6 +126,8 @@ def _continues(paragraph: list[Line], line: Line) -> bool:
         return last.is_code == line.is_code or in_mid_sentence
     if first.bullet and line.left < first.left - 1.5 * em and not goes_on:
         return False
+    if is_unfinished(last) and ". " in last.text[5:] and len(last.text) > 45:
+        return True  # Prose that has full stops does not end without one.
     hangs = len(paragraph) == 1 and (is_marked(first) or line.text[0].islower())
     is_indented = line.left > last.left + 0.7 * em and not hangs
     is_outdented = len(paragraph) > 1 and first.left + 0.7 * em < last.left > line.left + 0.7 * em

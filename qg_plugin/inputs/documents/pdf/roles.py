@@ -132,7 +132,10 @@ def _mark_page(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
     for n, caption in enumerate(paragraphs):
         if caption.role is Role.CAPTION:
             is_listing = _LISTING.match(caption.text)
-            for side in (reversed(paragraphs[max(0, n - _LARGEST_FLOAT) : n]), paragraphs[n + 1 : n + _LARGEST_FLOAT]):
+            for side in (
+                reversed(paragraphs[max(0, n - _LARGEST_FLOAT) : n]),
+                paragraphs[n + 1 : n + _LARGEST_FLOAT],
+            ):
                 for paragraph in takewhile(partial(_is_in_float, caption, layout), side):
                     if paragraph.role is Role.PROSE:
                         paragraph.role = Omission.CODE if is_listing else Omission.FIGURE
@@ -143,7 +146,9 @@ def _is_in_float(caption: Paragraph, layout: Layout, paragraph: Paragraph) -> bo
     text, lines = paragraph.text, paragraph.lines
     if paragraph.role is not Role.PROSE:
         return paragraph.role not in (Role.CAPTION, Role.ROW)
-    if any(line.is_full and len(line.text) > 35 for line in lines) and lines[0].has_size(layout.size):
+    if any(line.is_full and len(line.text) > 35 for line in lines) and lines[0].has_size(
+        layout.size
+    ):
         return False
     if _LISTING.match(caption.text) and paragraph.box.y > caption.box.y:
         return paragraph.box.overlaps(caption.box) and not (ends_sentence(text) and is_prose(text))
