@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from ...records import Block, Omission
 from .blocks import ends_sentence, tidy
@@ -29,7 +29,8 @@ SMALL_PRINT_OPENINGS = (
     r"permission (?:to (?:make|copy)|is (?:hereby )?granted)|copyright:? (?:©|\(c\)|(?:\S )?\d{4}|is held)"
     r"|©|c ?[©○⃝]|\(?continued on (?:the )?next page|sign up (?:for|to) |[^.]{0,40}\b\d+ min read$"
     r"|all rights reserved|no part of this (?:book|publication|work)|open access this"
-    r"|this is an open[- ]access|this e?book is for the use|licen[sc]ed under (?:a|the) "
+    r"|this is an open[- ]access|this \w+ (?:is free software|may be (?:freely )?redistributed)"
+    r"|this e?book is for the use|licen[sc]ed under (?:a|the) "
     r"|(?:this|the) (?:work|article|paper|book|page|content|text|document(?:ation)?) is "
     r"(?:licen[sc]ed|distributed|available|published|released) under"
     r"|(?:this|our) (?:work|research|study|material) (?:was|is|has been) (?:\w+ ){0,4}(?:supported|funded)"
@@ -45,6 +46,8 @@ ATTRIBUTIONS = (
     r"|(?:sources?|credits?):)"
 )
 """With an address after it, one of these says where a picture comes from."""
+LICENCE_WORDS = r"licen[cs]e|warrant|redistribut|trademark|copyright|permission"
+"""Small print goes on for as long as its blocks have one of these."""
 AFFILIATION_WORDS = (
     r"Universi|Institut|Depart[ae]ment|Dept\.|Laborator|College|School of|Faculty|Hospital"
     r"|Cent(?:er|re) (?:for|of)|\b(?:Inc|Ltd|Labs)\b"
@@ -64,9 +67,12 @@ _OPENING = re.compile(rf"(?i)[*∗†\s]{{0,3}}(?:{SMALL_PRINT_OPENINGS})")
 _ATTRIBUTION = re.compile(
     rf"(?i)\(?{ATTRIBUTIONS}.{{0,150}}(?:://|www\.)|.{{0,200}}\bdoi(?:: ?|\.org/)10\."
 )
+_LICENCE = re.compile(f"(?i){LICENCE_WORDS}")
 _STOP = re.compile(r"(?<=[a-z\d)\]]{2})\. (?=[^a-z])")
 _AFFILIATION = re.compile(rf"{AFFILIATION_WORDS}|[\w}}]@\w")
-_ABSTRACT = re.compile(rf"(?i)(?:{ABSTRACT_HEADINGS})(?:$| ?[:.—–] ?)")
+_ABSTRACT = re.compile(
+    rf"(?i)(?:{ABSTRACT_HEADINGS})(?:$| ?[:.—–] ?| (?=(?-i:(?:The|This|We|In|An?) )))"
+)
 _GUTENBERG = re.compile(r"(?i)\W{0,5}(?:(?P<start>start)|end) of (?:the |this )?project gutenberg")
 # A title, its authors and their addresses are among this many first blocks.
 _FRONT = 40
@@ -83,19 +89,27 @@ def _is_heading(block: Block) -> bool:
     return block.is_heading or (is_short and bool(_HEADING.fullmatch(block.text)))
 
 
+def _is_list(text: str) -> bool:
+    """Tell whether a text may be keywords, rather than a sentence about them."""
+    has_separators = text.count(",") + text.count(";") > 1
+    return not is_prose(text) and (has_separators or not ends_sentence(text))
+
+
 def _section_matter(heading: str, blocks: list[Block]) -> dict[int, Omission]:
     """Return the reasons by index. Any of these headings may also stand over ordinary prose."""
     named = _HEADING.fullmatch(heading)
     kind, texts = named and named.lastgroup, [block.text for block in blocks]
-    if kind == "contents":
+    if kind == "contents" and not is_prose(texts[0]):
         return {
             n: Omission.CONTENTS
             for n, text in enumerate(texts)
             if not (ends_sentence(text) or (len(text) > 150 and is_prose(text)))
         }
     found = dict.fromkeys(find_entries(blocks, kind == "references"), Omission.REFERENCE)
-    if kind == "metadata" and not is_prose(texts[0]):
-        found[0] = Omission.FRONT_MATTER
+    if kind == "metadata":
+        found |= dict.fromkeys(
+            range(len(list(takewhile(_is_list, texts[:8])))), Omission.FRONT_MATTER
+        )
     if kind == "credits":
         # The section may run into the next, if nothing showed that one's heading.
         credits = [n for n, text in enumerate(texts[:8]) if _CREDIT.search(text)]
@@ -109,7 +123,11 @@ def _is_byline(text: str) -> bool:
     """Tell whether a text is an address, or a list of people with their institutions."""
     words = text[:500].split()
     common = [word for word in words if word.isalpha() and word.islower() and len(word) > 3]
-    return len(common) <= len(words) / 15 and bool(_AFFILIATION.search(text[:500])) and not is_prose(text)
+    return (
+        len(common) <= len(words) / 15
+        and bool(_AFFILIATION.search(text[:500]))
+        and not is_prose(text)
+    )
 
 
 def _front_matter(blocks: list[Block]) -> Iterator[int]:
@@ -130,11 +148,23 @@ def _front_matter(blocks: list[Block]) -> Iterator[int]:
         yield from range(marks[False], len(blocks))
 
 
+def _split_abstract(block: Block) -> list[Block]:
+    """Make a heading of the label that runs into a typeset abstract."""
+    label = _ABSTRACT.match(block.text) if block.pages else None
+    if not label or label.end() == len(block.text):
+        return [block]
+    heading = slice_block(block, 0, len(label[0].rstrip(" :.—–")))
+    return [
+        heading._replace(is_heading=True, terms=()),
+        slice_block(block, label.end(), len(block.text)),
+    ]
+
+
 def _split_small_print(block: Block) -> list[Block]:
     """Set aside a block that is a notice, or the notice that ends it, as in many abstracts."""
     text = block.text
     if run_in := _RUN_IN_HEADING.match(text):
-        if _CREDIT.search(text, run_in.end()) if run_in["credits"] else not is_prose(text):
+        if _CREDIT.search(text, run_in.end()) if run_in["credits"] else _is_list(text):
             return [_left_out(block)]
     if _OPENING.match(text) and len(text) < _LONGEST_NOTICE:
         return [_left_out(block)]
@@ -162,14 +192,20 @@ def mark_matter(blocks: list[Block]) -> list[Block]:
         else:
             found = _section_matter(heading, [body[n] for n in indices])
             reasons |= {indices[n]: reason for n, reason in found.items()}
-    marked, numbers = [], iter(range(len(body)))
+    marked: list[Block] = []
+    numbers, is_licence = iter(range(len(body))), False
     for block in blocks:
         if block.left_out:
             marked.append(block)
-        elif (n := next(numbers)) in reasons:
-            marked.append(_left_out(block, reasons[n]))
+            continue
+        if (n := next(numbers)) in reasons:
+            parts = [_left_out(block, reasons[n])]
+        elif n in headings:
+            parts = [block._replace(is_heading=True)]
+        elif is_licence and _LICENCE.search(block.text):
+            parts = [_left_out(block)]
         else:
-            marked += (
-                [block._replace(is_heading=True)] if n in headings else _split_small_print(block)
-            )
+            parts = [part for one in _split_abstract(block) for part in _split_small_print(one)]
+        marked += parts
+        is_licence = parts[-1].left_out is Omission.FRONT_MATTER
     return marked

@@ -52,6 +52,8 @@ def test_a_reference_list_is_left_out_with_or_without_a_heading(heading):
         ["# Acknowledgements", "The receiver acknowledges each segment that it gets."],
         ["# Keywords", "A keyword is a name that the language reserves."],
         ["# Index", "An index speeds up a search."],
+        ["# Index", "The index is the first view.", "It lists each post, newest first"],
+        ["# Keywords", "The keywords used to find the project."],
         ["# Composers", *(f"J. S. Bach, organist, Leipzig, {n} (1685–1750)." for n in range(4))],
         ["Thorne, A. (1999) showed that terns are faithful to the shore where they hatched."],
         ["Mare et al. (2004) counted the nests.", "Lee et al. (2005) weighed the eggs."] * 2,
@@ -106,3 +108,8 @@ def test_no_text_vanishes_and_no_reason_is_replaced(blocks):
     found = mark_matter(blocks)
     assert " ".join(block.text for block in found) == " ".join(block.text for block in blocks)
     assert [b for b in found if b.left_out is Omission.CODE] == [b for b in blocks if b.left_out]
+
+
+def test_a_licence_goes_on_after_its_copyright_notice():
+    licence = ["Copyright © 2020 Acme", "It comes without any warranty.", "See the License."]
+    assert kept(*licence, PROSE, "The dam has a licence.") == [PROSE, "The dam has a licence."]

@@ -326,3 +326,23 @@ def test_bold_terms_are_kept_even_across_a_line_end():
         at(72, 250, "This whole sentence is set in bold type.", font="bold"),
     ]
     assert [block.terms for block in read_pdf(page).body] == [("clutch", "breeding season"), ()]
+
+
+def test_drawn_bullets_part_the_items_of_a_list():
+    items = ["terns nest on the open shingle of the shore", "gulls nest on the ledges of cliffs"]
+    dots = [f"60 {-199 - 12 * n} 4 4 re f" for n in range(2)]
+    assert sentences(read_pdf([*dots, column(72, 200, items)])) == items
+
+
+def test_a_title_of_several_lines_is_one_heading_and_an_abstract_loses_its_label():
+    title = column(72, 70, "Counting Terns\nOn Marrow Island\nIn Spring", size=18)
+    document = read_pdf([title, column(72, 200, [f"Abstract—{LINES[0]}", *LINES[1:]])])
+    assert headings(document) == ["Counting Terns On Marrow Island In Spring", "Abstract"]
+    assert sentences(document) == TERNS
+
+
+def test_the_steps_of_an_algorithm_are_code():
+    steps = [at(72, 330 + 20 * n, f"for each nest in plot {n} count eggs") for n in range(3)]
+    document = read_pdf([BODY, at(72, 310, "Algorithm 1 Counting", font="bold"), *steps])
+    assert sentences(document) == TERNS
+    assert len(left_out(document, Omission.CODE)) == 3

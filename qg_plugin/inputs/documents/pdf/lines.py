@@ -266,13 +266,17 @@ def _line(words: list[Word], page: int) -> Line:
     return line
 
 
-def _attach_bullets(lines: list[Line]) -> None:
-    """Give each bullet that is drawn apart from its item to the line on its right."""
-    bullets = {round(line.y / 4): line for line in lines if line.bullet and not line.text}
+def _attach_bullets(lines: list[Line], text: PageText) -> None:
+    """Give each bullet that is a drawing, or is drawn apart, to the line on its right."""
+    lone = [(x.left, x.y - x.size / 3) for x in lines if x.bullet and not x.text]
+    bullets = defaultdict(list)
+    for x, y in (*lone, *text.dots()):
+        bullets[round(y / 10)].append((x, y))
     for line in lines if bullets else []:
-        for bullet in filter(None, (bullets.get(round(line.y / 4) + n) for n in (-1, 0, 1))):
-            if 0 < line.left - bullet.left < _WIDEST_SPACE * line.size:
-                line.bullet = bullet.bullet
+        em, middle = line.size, line.y - line.size / 3
+        near = (spot for band in (-1, 0, 1) for spot in bullets[round(middle / 10) + band][:20])
+        if any(0.3 * em < line.left - x < 2.5 * em and abs(y - middle) < em / 3 for x, y in near):
+            line.bullet = line.bullet or "•"
 
 
 def _mark_links(lines: list[Line], text: PageText) -> None:
@@ -298,7 +302,7 @@ def read_page(pdf_page: Any, number: int) -> Page:
     rows = _rows(words)
     numbers = _take_line_numbers(rows)
     lines = [_line(cell, number) for cell in _cells([row for row in rows if row])]
-    _attach_bullets(lines)
+    _attach_bullets(lines, text)
     _mark_links(lines, text)
     asides = (" ".join(numbers), Omission.FURNITURE), (" ".join(text.turned), Omission.FIGURE)
     lines = [line for line in lines if line.text.strip("\xad\ufeff")]

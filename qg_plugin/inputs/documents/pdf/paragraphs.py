@@ -141,6 +141,16 @@ def _are_notes(lines: list[Line]) -> bool:
     return all(text[0].isupper() for text in texts) and are_notes(texts)
 
 
+def _split(stack: list[Line]) -> list[list[Line]]:
+    groups = [stack[:1]]
+    for line in stack[1:]:
+        if not _continues(groups[-1], line):
+            groups.append([])
+        groups[-1].append(line)
+    parts = ([[line] for line in group] if _are_notes(group) else [group] for group in groups)
+    return [lines for part in parts for lines in part]
+
+
 def paragraphs(page: Page, layout: Layout) -> list[Paragraph]:
     """Return the page's paragraphs in the order of drawing."""
     reach: dict[int, float] = defaultdict(float)
@@ -150,10 +160,7 @@ def paragraphs(page: Page, layout: Layout) -> list[Paragraph]:
     for stack in _stacks(page.lines, layout):
         margin = max(reach[round(stack[0].left / 40) + step] for step in (-1, 0, 1))
         _mark_full_lines(stack, max(margin, 0.8 * page.width * layout.is_slides))
-        groups.append(stack[:1])
-        for line in stack[1:]:
-            if not _continues(groups[-1], line):
-                groups.append([])
-            groups[-1].append(line)
-    parts = ([[line] for line in group] if _are_notes(group) else [group] for group in groups)
-    return [Paragraph(lines) for part in parts for lines in part]
+        is_large = stack[0].size > 1.3 * layout.size and not any(map(is_marked, stack[1:]))
+        is_title = is_large and len(stack) < 4 and stack[0].y < page.height / 4
+        groups += [stack] if is_title else _split(stack)
+    return [Paragraph(lines) for lines in groups]

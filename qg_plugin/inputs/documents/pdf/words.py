@@ -2,7 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from ctypes import byref, c_double, c_int, c_ulong, c_ushort, c_void_p, cast, create_string_buffer
+from ctypes import (
+    byref,
+    c_double,
+    c_float,
+    c_int,
+    c_ulong,
+    c_ushort,
+    c_void_p,
+    cast,
+    create_string_buffer,
+)
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -31,6 +41,8 @@ _MATH = re.compile(
     r"(?i)math|symbol|cm(?:mi|sy|ex)|ms[ab]m|mt(?:mi|sy|ex)|[tp]x(?:mi|sy|ex)|stmary"
 )
 _DINGBATS = re.compile(r"(?i)dings|dingbat|msam|wasy|awesome|icons")
+# A page with more drawn objects than this is not searched for bullets.
+_MOST_OBJECTS = 3000
 _FIXED_PITCH, _NAME_LENGTH = 1, c_ulong(256)
 
 
@@ -95,6 +107,9 @@ _get_matrix = _unchecked(pdfium.FPDFText_GetMatrix)
 _get_size = _unchecked(pdfium.FPDFText_GetFontSize, c_double)
 _get_font = _unchecked(pdfium.FPDFText_GetFontInfo)
 _has_map_error = _unchecked(pdfium.FPDFText_HasUnicodeMapError)
+_get_page_object = _unchecked(pdfium.FPDFPage_GetObject, c_void_p)
+_get_type = _unchecked(pdfium.FPDFPageObj_GetType)
+_get_bounds = _unchecked(pdfium.FPDFPageObj_GetBounds)
 
 
 class PageText:
@@ -133,6 +148,19 @@ class PageText:
         while pdfium.FPDFLink_Enumerate(self._page.raw, position, byref(link)):
             if pdfium.FPDFLink_GetAnnotRect(link, box):
                 yield self._place_box(box.left, box.top, box.right, box.bottom)
+
+    def dots(self) -> Iterator[tuple[float, float]]:
+        """Yield the centres of the small round or square drawings, which may be bullets."""
+        page, edges = byref(self._page.raw.contents), [c_float() for _ in range(4)]
+        count = pdfium.FPDFPage_CountObjects(self._page.raw)
+        for index in range(count if count < _MOST_OBJECTS else 0):
+            drawn = c_void_p(_get_page_object(page, index))
+            if _get_type(drawn) != pdfium.FPDF_PAGEOBJ_TEXT and _get_bounds(
+                drawn, *map(byref, edges)
+            ):
+                left, bottom, right, top = (edge.value for edge in edges)
+                if 2 < right - left < 14 and 0.7 < (top - bottom) / (right - left) < 1.4:
+                    yield self._place((left + right) / 2, (top + bottom) / 2)
 
     def _style(self, index: int) -> tuple[float, Font, bool]:
         """Return a character's size, its font and whether it lacks a map. Sideways, its size is 0."""
