@@ -22,23 +22,34 @@ CREDIT_WORDS = (
 )
 """A section under a credit heading has one of these, unless the heading names its subject."""
 METADATA_LABELS = (
-    r"(?:additional )?key ?words(?: and phrases)?|citation|(?:author )?affiliations?|(?:academic |handling )editor|index terms|general terms|categories and subject descriptors"
-    r"|ccs concepts|\w+ reference format|article history|(?:jel|ams|msc) (?:subject )?classifications?"
+    r"(?:additional )?key ?words(?: and phrases)?|index terms|general terms|ccs concepts"
+    r"|categories and subject descriptors|(?:jel|ams|msc) (?:subject )?classifications?"
+    r"|citation|\w+ reference format|article history|(?:author )?affiliations?"
+    r"|(?:academic |handling )editor"
 )
 SMALL_PRINT_OPENINGS = (
-    r"permission (?:to (?:make|copy)|is (?:hereby )?granted)|copyright:? (?:©|\(c\)|(?:\S )?\d{4}|is held)"
-    r"|©|c ?[©○⃝]|\(?continued on (?:the )?next page|sign up (?:for|to) |[^.]{0,40}\b\d+ min read$"
-    r"|all rights reserved|no part of this (?:book|publication|work)|open access this"
-    r"|this is an open[- ]access|this \w+ (?:is free software|may be (?:freely )?redistributed)"
-    r"|this e?book is for the use|licen[sc]ed under (?:a|the) "
+    # Copyright and licences.
+    r"©|c ?[©○⃝]|copyright:? (?:©|\(c\)|(?:\S )?\d{4}|is held)|all rights reserved"
+    r"|permission (?:to (?:make|copy)|is hereby granted|is granted to (?:copy|make|any))"
+    r"|no part of this (?:book|publication|work)|re(?:produced|printed) (?:with|by) permission"
+    r"|open access this|this is an open[- ]access|licen[sc]ed under (?:a|the) "
+    r"|this \w+ (?:is free software|may be (?:freely )?redistributed|is for the use of anyone)"
     r"|(?:this|the) (?:work|article|paper|book|page|content|text|document(?:ation)?) is "
     r"(?:licen[sc]ed|distributed|available|published|released) under"
-    r"|(?:this|our) (?:work|research|study|material) (?:was|is|has been) (?:\w+ ){0,4}(?:supported|funded)"
+    # A paper's funding, dates and contacts.
+    r"|(?:this|our) (?:work|research|study|material) (?:was|is|has been) (?:\w+ ){0,4}"
+    r"(?:supported|funded)"
     r"|(?:\w+ )?(?:received|accepted|available online):? (?:\d\d? \w+|\w+ \d\d?),? \d{4}"
-    r"|corresponding author|correspondence(?::| to| should)|to whom correspondence|e-?mail(?: address(?:es)?)?:"
-    r"|(?:how to |please |to )?cite this (?:article|paper)|(?:this content )?downloaded (?:from|by) \S*[.:]\w"
-    r"|authorized licensed use|this copy is for your personal|contents lists available|journal homepage|doi:? ?10\.|is[sb]n:? ?\d"
-    r"|this page (?:was )?last (?:edited|modified|updated)|(?:re(?:produced|printed)) (?:with|by) permission"
+    r"|corresponding author|correspondence(?::| to| should| and requests)|to whom correspondence"
+    r"|e-?mail(?: address(?:es)?)?:"
+    # A publisher's stamps.
+    r"|(?:how to |please |to )?cite this (?:article|paper)|doi:? ?10\.|is[sb]n:? ?\d"
+    r"|(?:this content )?downloaded (?:from|by) \S*[.:]\w|authorized licensed use"
+    r"|this copy is for your personal|contents lists available|journal homepage"
+    r"|supplementary information (?:is|accompanies)|\(?continued on (?:the )?next page"
+    # A web page's stamps.
+    r"|this page (?:was )?last (?:edited|modified|updated)|sign up (?:for|to) [^.]{0,50}$"
+    r"|[^.]{0,40}\b\d+ min read$"
 )
 """A sentence that starts with one of these is small print, and so is the rest of its block."""
 ATTRIBUTIONS = (
@@ -46,7 +57,7 @@ ATTRIBUTIONS = (
     r"|(?:sources?|credits?):)"
 )
 """With an address after it, one of these says where a picture comes from."""
-LICENCE_WORDS = r"licen[cs]e|warrant|redistribut|trademark|copyright|permission"
+LICENCE_WORDS = r"licen[cs]e|warrant|redistribut|trademark"
 """Small print goes on for as long as its blocks have one of these."""
 AFFILIATION_WORDS = (
     r"Universi|Institut|Depart[ae]ment|Dept\.|Laborator|College|School of|Faculty|Hospital"
@@ -163,9 +174,9 @@ def _split_abstract(block: Block) -> list[Block]:
 def _split_small_print(block: Block) -> list[Block]:
     """Set aside a block that is a notice, or the notice that ends it, as in many abstracts."""
     text = block.text
-    if run_in := _RUN_IN_HEADING.match(text):
-        if _CREDIT.search(text, run_in.end()) if run_in["credits"] else _is_list(text):
-            return [_left_out(block)]
+    run_in = _RUN_IN_HEADING.match(text)
+    if run_in and (_CREDIT.search(text, run_in.end()) if run_in["credits"] else _is_list(text)):
+        return [_left_out(block)]
     if _OPENING.match(text) and len(text) < _LONGEST_NOTICE:
         return [_left_out(block)]
     if len(text) < 300 and _ATTRIBUTION.match(text) and not is_prose(text):

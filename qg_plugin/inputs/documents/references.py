@@ -24,13 +24,20 @@ _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b")
 _CITED_YEAR = re.compile(rf"\({_YEAR.pattern}\)|\. .*{_YEAR.pattern}|{_YEAR.pattern}\. ")
 _NAME = r"(?:(?:van|von|de[rnl]?) ){0,2}[A-ZÀ-Þ][\w'’-]+"
 _AUTHORS = re.compile(
-    rf"(?:\[[^\]]{{1,30}}\] ?|\d{{1,3}}\.? ?)?(?:{_NAME}(?: {_NAME})?(?:, [A-Z]\.|,? [A-Z]{{1,3}}[,.:]"
-    rf"| [A-Z]{{1,3}} \(|, {_NAME}(?: [A-Z])?[.(]| et al\.?[,:]? ?\(?\d)|(?:[A-Z]\.[ -]?){{1,3}}{_NAME}(?:[,.:]| and| et)"
-    rf"|(?:{_NAME},? |[A-Z]\. |and ){{1,30}}{_NAME}\. \(?\d{{4}}[a-z]?\)?\.)"
+    rf"""(?x) (?: \[[^\]]{{1,30}}\]\ ? | \d{{1,3}}\.?\ ? )? (?:
+        {_NAME} (?:\ {_NAME})? (?:
+            ,\ [A-Z]\.                                              # Thorne, A.
+          | ,?\ [A-Z]{{1,3}} (?:[,.:]|\ \()                         # Thorne AB,
+          | ,\ {_NAME} (?:\ [A-Z])? [.(]                            # Thorne, Ansel.
+          | \ et\ al\.? [,:]?\ ?\(?\d )                             # Thorne et al. 1999
+      | (?:[A-Z]\.[ -]?){{1,3}} {_NAME} (?:[,.:]|\ and|\ et)        # A. Thorne,
+      | (?:{_NAME},?\ |[A-Z]\.\ |and\ ){{1,30}} {_NAME}\.\ \(?\d{{4}}[a-z]?\)?\.  # Al Thorne. 1999.
+    )"""
 )
+# Where a work is found: its pages, volume, address or publisher.
 _PLACE = re.compile(
-    rf"\b(?:pp?\.|pages|[Vv]ol\.) ?\d|\d ?\([\d–-]+\) ?[:,]|\d[:,] ?(?!\d{{4}}[-–]\d{{4}})\d+ ?[-–]+ ?\d"
-    rf"|\d ?; ?\d+ ?[:(]|(?i:\bdoi\b)|https?:|{PUBLICATION_WORDS}"
+    r"\b(?:pp?\.|pages|[Vv]ol\.) ?\d|\d ?\([\d–-]+\) ?[:,]|\d ?; ?\d+ ?[:(]|(?i:\bdoi\b)|https?:"
+    rf"|\d[:,] ?(?!\d{{4}}[-–]\d{{4}})\d+ ?[-–]+ ?\d|{PUBLICATION_WORDS}"
 )
 _STOP = re.compile(r"[.,:;)](?= |$)")
 # An entry may be cut into a few blocks, and a few entries may have nothing that gives them away.
@@ -61,9 +68,9 @@ def _look(text: str, has_heading: bool = False) -> _Look:
         return _Look.PROSE
     has_place = bool(_PLACE.search(text))
     signs = has_year + has_authors + has_place
-    if signs == 3:
+    if signs == 3 and is_clipped:
         return _Look.CERTAIN
-    if signs == 2 and (is_clipped or has_heading):
+    if signs >= 2 and (is_clipped or has_heading):
         return _Look.LIKELY
     if words > 30 and not is_clipped:
         return _Look.PROSE
@@ -88,7 +95,7 @@ def _runs(looks: list[_Look]) -> Iterator[list[int]]:
 
 
 def find_entries(blocks: list[Block], has_heading: bool) -> Iterator[int]:
-    """Yield the indices of the entries in a section. `has_heading` if it is named as such a list."""
+    """Yield the indices of the entries in a section. `has_heading` if its heading names a list."""
     if not (has_heading or any(_is_certain(block.text) for block in blocks)):
         return
     looks = [_look(block.text, has_heading) for block in blocks]

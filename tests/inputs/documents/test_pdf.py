@@ -272,7 +272,7 @@ def test_a_browsers_header_footer_and_menu_are_furniture():
 def test_gibberish_gets_the_advice_to_run_ocr(shift):
     lines = ["".join(chr(max(33, ord(c) + shift)) if c > " " else c for c in x) for x in LINES]
     gibberish = [column(72, 200, lines, font="italic")]
-    with pytest.raises(QGError, match="comes out as gibberish.*run OCR"):
+    with pytest.raises(QGError, match=r"comes out as gibberish.*run OCR"):
         read_pdf(gibberish)
     document = read_pdf([BODY], gibberish)
     assert sentences(document) == TERNS
@@ -310,6 +310,19 @@ def test_another_language_is_not_gibberish():
 def test_a_tables_row_is_one_fact_with_its_headers(rows, font, expected):
     document = read_pdf([BODY, table([72, 160, 260][: len(rows[0])], 320, rows, font)])
     assert [block.text for block in document.body[1:]] == expected
+
+
+def test_the_first_row_of_a_table_that_goes_on_from_the_page_before_is_no_header():
+    rows = [("Tern", "small fish", "open shingle"), ("Gull", "any scraps", "high ledges")]
+    assert ":" not in "".join(
+        sentences(read_pdf([table([72, 160, 260], 100, rows, "roman"), BODY]))
+    )
+
+
+def test_a_document_that_does_not_hyphenate_keeps_the_hyphen_at_a_lines_end():
+    lines = ["The count of the nests on the shore was checked by a machine-", "learning program."]
+    found = sentences(read_pdf([column(72, 100, LINES * 5), column(72, 600, lines)]))
+    assert found[-1].endswith("a machine-learning program.")
 
 
 def test_bold_terms_are_kept_even_across_a_line_end():

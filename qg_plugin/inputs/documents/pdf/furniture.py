@@ -43,10 +43,10 @@ def _marks(row: list[Line]) -> set[_Mark]:
 def _is_trim(line: Line, page: Page, layout: Layout) -> bool:
     """Tell whether a line is a part of the page's template, wherever it stands."""
     edge = min(line.y, page.height - line.y) / (page.height or 1)
-    is_small = line.size < SMALL * layout.size
-    if imprint(line) in layout.repeated and not line.bullet:
-        return line.size < 0.8 * layout.size or (edge < 0.08 and line.size < LARGE * layout.size)
-    return layout.is_slides and is_small and edge < 0.06
+    if layout.is_slides and line.size < SMALL * layout.size and edge < 0.06:
+        return True
+    is_aside = line.size < 0.8 * layout.size or (edge < 0.08 and line.size < LARGE * layout.size)
+    return is_aside and not line.bullet and imprint(line) in layout.repeated
 
 
 def find_furniture(pages: list[Page], layout: Layout) -> set[Line]:

@@ -10,6 +10,7 @@ from .lines import Line, Page
 
 LARGE, SMALL = 1.12, 0.95
 """Type stands out from the body at these multiples of its size."""
+LONGEST_HEADING = 150
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _DIGITS = re.compile(r"\d+")
 # No slide is so tall, in ems of its body, but a printed page in landscape is.
@@ -35,15 +36,27 @@ def imprint(line: Line) -> tuple[int, str]:
     return round(line.y / 4), _DIGITS.sub("0", line.text)
 
 
+def _breaks_words(lines: list[Line], words: set[str]) -> bool:
+    """Tell whether words are hyphenated. A browser ends a line only at a hyphen that is there."""
+    joined = [
+        line.text[:-1].rpartition(" ")[2] + below.text.partition(" ")[0].rstrip(".,;:")
+        for line, below in pairwise(lines)
+        if line.text.endswith("-")
+    ]
+    known = sum(word.lower() in words for word in joined)
+    return len(joined) > len(lines) / 30 or known >= len(joined) / 4
+
+
 class Layout:
     """The sample does not depend on which pages are asked for, and so neither does this."""
 
     def __init__(self, sample: list[Page]) -> None:
         lines = [line for page in sample for line in page.lines]
-        imprints = Counter(mark for page in sample for mark in set(map(imprint, page.lines)))
+        marks = {line: imprint(line) for line in lines}
+        imprints = Counter(mark for page in sample for mark in {marks[x] for x in page.lines})
         self.repeated = {mark for mark, n in imprints.items() if n >= max(3, 0.4 * len(sample))}
         """The imprints of the lines that are on many pages."""
-        own = [line for line in lines if imprint(line) not in self.repeated] or lines
+        own = [line for line in lines if marks[line] not in self.repeated] or lines
         # Reference lists and tables can outweigh the body, but they seldom start in lower case.
         prose = [line for line in own if not line.is_code]
         wrapped = [line for line in prose if line.text[0].islower() and len(line.text) > 30]
@@ -63,3 +76,4 @@ class Layout:
         self.leading = steps[len(steps) // 3] if steps else 1.2
         """The distance between the lines of a paragraph, in ems."""
         self.words = whole_words(lines)
+        self.breaks_words = _breaks_words(lines, self.words)

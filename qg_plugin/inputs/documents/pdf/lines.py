@@ -1,7 +1,7 @@
 """Puts a page's words together as lines."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -224,9 +224,9 @@ def _text(words: list[Word], base: Word) -> str:
 
 def _base(words: list[Word]) -> Word:
     """Return a word in the size that most of the line has, or that its scripts hang on."""
-    if len({word.size for word in words}) == 1:
+    if len(words) == 1 or len({word.size for word in words}) == 1:
         return words[len(words) // 2]
-    lengths: Counter[float] = Counter()
+    lengths: dict[float, float] = defaultdict(float)
     for word in words:
         lengths[word.size] += min(len(word.text), 6) * word.size**2
     size = max(lengths, key=lengths.__getitem__)
@@ -256,6 +256,9 @@ def _line(words: list[Word], page: int) -> Line:
     line.has_note_mark = not bullet and first.y < base.y - base.size / 5 and first.size < base.size
     line.font = base.font.name
     fonts = {word.font for word in words}
+    if len(fonts) == 1 and not base.font.is_bold:
+        line.is_code, line.has_math_font = base.font.is_code, base.font.is_math
+        return line
     text_fonts = [font for font in fonts if not font.is_math] or [base.font]
     line.is_bold = all(font.is_bold for font in text_fonts)
     line.is_code = all(font.is_code for font in text_fonts)

@@ -3,9 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from itertools import pairwise
 
 from ....records import Block, Omission
@@ -26,31 +24,22 @@ class Role(Enum):
     ROW = auto()
 
 
-@dataclass(eq=False)
 class Paragraph:
-    """Lines that belong together. The cached values describe it as it stands on its first page."""
+    """Lines that belong together. `text` and `box` describe the part that it starts with."""
 
-    lines: list[Line]
-    role: Role | Omission = Role.PROSE
-    row: Block | None = None
-    """The fact that it states, if it is a table's row."""
-    lacks_start: bool = False
-    """Whether it starts in mid-sentence, and the start was not found."""
-
-    @cached_property
-    def text(self) -> str:
-        return " ".join(line.text for line in self.lines)
-
-    @cached_property
-    def box(self) -> Line:
+    def __init__(
+        self, lines: list[Line], role: Role | Omission = Role.PROSE, row: Block | None = None
+    ) -> None:
+        first = lines[0]
+        self.lines, self.role, self.is_item = lines, role, is_marked(first)
+        self.row = row
+        """The fact that it states, if it is a table's row."""
+        self.text = " ".join([line.text for line in lines])
+        left, right = min([line.left for line in lines]), max([line.right for line in lines])
+        self.box = Line("", first.page, left, right, first.y, first.size)
         """Its first line, stretched to the paragraph's width."""
-        left, right = min(x.left for x in self.lines), max(x.right for x in self.lines)
-        first = self.lines[0]
-        return Line("", first.page, left, right, first.y, first.size)
-
-    @property
-    def is_item(self) -> bool:
-        return is_marked(self.lines[0])
+        self.lacks_start = False
+        """Whether it starts in mid-sentence, and the start was not found."""
 
 
 def is_marked(line: Line) -> bool:
@@ -137,7 +126,10 @@ def _continues(paragraph: list[Line], line: Line) -> bool:
 
 
 def _are_notes(lines: list[Line]) -> bool:
+    """Tell short lines that each state a fact from a sentence that is wrapped."""
     texts = [line.text for line in lines]
+    if len(lines) < 3 or all(len(line.text) > 65 and line.is_full for line in lines[:-1]):
+        return False
     return all(text[0].isupper() for text in texts) and are_notes(texts)
 
 

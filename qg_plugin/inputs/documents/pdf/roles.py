@@ -1,7 +1,6 @@
 """Tells what each paragraph of a page is: prose, a heading, a footnote, an equation and so on."""
 
 import re
-from collections import Counter
 from functools import partial
 from itertools import takewhile, zip_longest
 
@@ -9,9 +8,10 @@ from ....records import Omission
 from ..blocks import FORMULA, ends_sentence
 from ..references import is_prose
 from .fonts import spelled_share
-from .layout import LARGE, SMALL, Layout
+from .layout import LARGE, LONGEST_HEADING, SMALL, Layout
 from .lines import Page
 from .paragraphs import Paragraph, Role
+from .slides import mark_slide
 
 FLOAT_NAMES, LISTING_NAMES = r"fig(?:ure|\.)?|table|scheme", "algorithm|listing"
 CAPTION = re.compile(
@@ -30,7 +30,7 @@ _ASSIGNMENT = re.compile("←|:=")
 _SPELLING = re.compile(r"[^\W\d_]{2}")
 # In paragraphs.
 _LARGEST_FLOAT = 80
-_LONGEST_HEADING, _LONGEST_LABEL, _SHORTEST_GIBBERISH = 150, 120, 40
+_LONGEST_LABEL, _SHORTEST_GIBBERISH = 120, 40
 
 
 def _is_equation(paragraph: Paragraph) -> bool:
@@ -53,13 +53,12 @@ def mark_content(paragraphs: list[Paragraph], layout: Layout) -> None:
     for paragraph in paragraphs:
         holes, text = paragraph.text.count(FORMULA), paragraph.text
         is_maths = any(line.has_math_font for line in paragraph.lines)
-        if holes > len(text) / 2 and (
-            is_page_garbled or (holes > _SHORTEST_GIBBERISH and not is_maths)
-        ):
+        is_long = is_page_garbled or (holes > _SHORTEST_GIBBERISH and not is_maths)
+        is_listing = not is_typescript and all(line.is_code for line in paragraph.lines)
+        is_step = _ASSIGNMENT.search(text) and not (ends_sentence(text) or is_prose(text))
+        if is_long and holes > len(text) / 2:
             paragraph.role = Omission.GARBLED
-        elif not is_typescript and all(line.is_code for line in paragraph.lines):
-            paragraph.role = Omission.CODE
-        elif _ASSIGNMENT.search(text) and not (ends_sentence(text) or is_prose(text)):
+        elif is_listing or is_step:
             paragraph.role = Omission.CODE
         elif CAPTION.match(text):
             paragraph.role = Role.CAPTION
@@ -67,7 +66,7 @@ def mark_content(paragraphs: list[Paragraph], layout: Layout) -> None:
 
 def _is_heading(paragraph: Paragraph, following: Paragraph | None, layout: Layout) -> bool:
     text, first = paragraph.text, paragraph.lines[0]
-    if len(text) >= _LONGEST_HEADING or text.endswith((".", "-", ",")) or first.bullet:
+    if len(text) >= LONGEST_HEADING or text.endswith((".", "-", ",")) or first.bullet:
         return False
     if not any(map(str.isalpha, text)) or first.size < 0.75 * layout.size:
         return False
@@ -97,12 +96,9 @@ def _mark_footnotes(paragraphs: list[Paragraph], page: Page, layout: Layout) -> 
         if box.size >= SMALL * layout.size and not first.has_note_mark:
             continue
         column = [other.box.y for other in body if other.box.overlaps(box)]
-        if page.number == 1 and box.right - box.left < 0.3 * page.width:
-            if all(
-                other.box.y < box.y - page.height / 4 or not other.box.overlaps(box)
-                for other in body
-            ):
-                paragraph.role = Omission.FRONT_MATTER
+        is_narrow = box.right - box.left < 0.3 * page.width
+        if page.number == 1 and is_narrow and all(y < box.y - page.height / 4 for y in column):
+            paragraph.role = Omission.FRONT_MATTER  # It is in a sidebar.
         if max(column, default=0) > box.y or box.y < page.height / 2:
             continue
         if first.has_note_mark or _NOTE_MARK.match(first.text):
@@ -117,6 +113,7 @@ def _mark_footnotes(paragraphs: list[Paragraph], page: Page, layout: Layout) -> 
 
 
 def _mark_page(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
+    """Mark the footnotes, headings and floats of a page that is no slide."""
     has_float = any(paragraph.role is Role.CAPTION for paragraph in paragraphs)
     _mark_footnotes(paragraphs, page, layout)
     for paragraph, following in zip_longest(paragraphs, paragraphs[1:]):
@@ -129,16 +126,18 @@ def _mark_page(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
             paragraph.role = Role.HEADING
         elif is_small and is_label and not ends_sentence(text):
             paragraph.role = Omission.FIGURE
-    for n, caption in enumerate(paragraphs):
-        if caption.role is Role.CAPTION:
-            is_listing = _LISTING.match(caption.text)
-            for side in (
-                reversed(paragraphs[max(0, n - _LARGEST_FLOAT) : n]),
-                paragraphs[n + 1 : n + _LARGEST_FLOAT],
-            ):
-                for paragraph in takewhile(partial(_is_in_float, caption, layout), side):
-                    if paragraph.role is Role.PROSE:
-                        paragraph.role = Omission.CODE if is_listing else Omission.FIGURE
+    for n, paragraph in enumerate(paragraphs):
+        if paragraph.role is Role.CAPTION:
+            _mark_float(paragraph, paragraphs[max(0, n - _LARGEST_FLOAT) : n][::-1], layout)
+            _mark_float(paragraph, paragraphs[n + 1 : n + _LARGEST_FLOAT], layout)
+
+
+def _mark_float(caption: Paragraph, outwards: list[Paragraph], layout: Layout) -> None:
+    """Mark the labels or the steps that are drawn on one side of a caption."""
+    reason = Omission.CODE if _LISTING.match(caption.text) else Omission.FIGURE
+    for paragraph in takewhile(partial(_is_in_float, caption, layout), outwards):
+        if paragraph.role is Role.PROSE:
+            paragraph.role = reason
 
 
 def _is_in_float(caption: Paragraph, layout: Layout, paragraph: Paragraph) -> bool:
@@ -146,45 +145,12 @@ def _is_in_float(caption: Paragraph, layout: Layout, paragraph: Paragraph) -> bo
     text, lines = paragraph.text, paragraph.lines
     if paragraph.role is not Role.PROSE:
         return paragraph.role not in (Role.CAPTION, Role.ROW)
-    if any(line.is_full and len(line.text) > 35 for line in lines) and lines[0].has_size(
-        layout.size
-    ):
+    is_wrapped = any(line.is_full and len(line.text) > 35 for line in lines)
+    if is_wrapped and lines[0].has_size(layout.size):
         return False
     if _LISTING.match(caption.text) and paragraph.box.y > caption.box.y:
         return paragraph.box.overlaps(caption.box) and not (ends_sentence(text) and is_prose(text))
     return not (lines[0].bullet or ends_sentence(text) or is_prose(text))
-
-
-def _mark_slide(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
-    """Mark the title and put it first. It is the largest text at the top, or else large text."""
-    prose = [paragraph for paragraph in paragraphs if paragraph.role is Role.PROSE]
-    short = [p for p in prose if 2 < len(p.text) < _LONGEST_HEADING and not p.lines[0].bullet]
-    top = [p for p in short if p.box.y < page.height / 4 and p.box.size >= SMALL * layout.size]
-    title = max(top or short, key=lambda p: (p.box.size, -p.box.y), default=None)
-    if title:
-        is_largest = all(p.box.size < title.box.size for p in prose if p is not title)
-        stands_out = title.box.size > LARGE * layout.size
-        if (stands_out or is_largest or title.lines[0].is_bold) if top else stands_out:
-            title.role = Role.HEADING
-            paragraphs.sort(key=lambda paragraph: paragraph is not title)
-    is_cover = page.number == 1 and not any(p.is_item or is_prose(p.text) for p in prose)
-    edges = Counter(round(paragraph.box.left / 3) for paragraph in prose)
-    for paragraph in prose:
-        size, is_label = (
-            paragraph.box.size,
-            not (paragraph.is_item or ends_sentence(paragraph.text)),
-        )
-        if size < min(0.6 * layout.size, page.height / (45 if is_label else 60)):
-            paragraph.role = Omission.FIGURE
-        elif is_cover and is_label and paragraph.role is Role.PROSE:
-            paragraph.role = Omission.FRONT_MATTER
-        elif is_label and paragraph.role is Role.PROSE and _is_short(paragraph.text):
-            if edges[round(paragraph.box.left / 3)] == 1:  # It is in no list.
-                paragraph.role = Omission.FIGURE
-
-
-def _is_short(text: str) -> bool:
-    return text.count(" ") < 3 and ":" not in text
 
 
 def mark_places(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
@@ -194,7 +160,7 @@ def mark_places(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None
             paragraph.role = Omission.FORMULA
         elif paragraph.role is Role.PROSE and not _SPELLING.search(paragraph.text):
             paragraph.role = Omission.FRAGMENT
-    (_mark_slide if layout.is_slides else _mark_page)(paragraphs, page, layout)
+    (mark_slide if layout.is_slides else _mark_page)(paragraphs, page, layout)
     for paragraph in paragraphs:
         is_link = all(line.is_link for line in paragraph.lines) and not paragraph.text.endswith(".")
         if paragraph.role is Role.PROSE and is_link:

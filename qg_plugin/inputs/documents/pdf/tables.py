@@ -64,7 +64,8 @@ def _grid(rows: list[_Row], text: Callable[[Paragraph], str]) -> list[list[str]]
     return grid
 
 
-def _has_headers(rows: list[_Row], grid: list[list[str]]) -> bool:
+def _has_headers(rows: list[_Row], grid: list[list[str]], starts_page: bool) -> bool:
+    """Tell whether the first row names the columns. At a page's top, a table may just go on."""
     first, second = ([cell.lines[0].is_bold for cell in row] for row in rows[:2])
     if not all(grid[0][1:]) or any(len(text) > _LONGEST_HEADER for text in grid[0]):
         return False
@@ -80,18 +81,19 @@ def _has_headers(rows: list[_Row], grid: list[list[str]]) -> bool:
         return False
     # Two columns may also be terms and their meanings, with no headers.
     is_shorter = all(2 * len(grid[0][-1]) < len(row[-1]) for row in grid[1:])
-    return len(grid[0]) > 2 or is_shorter or all(_NUMBER.fullmatch(row[-1]) for row in grid[1:])
+    is_over_figures = _are_figures(grid[-1]) and not _are_figures(grid[0])
+    return is_shorter or is_over_figures or (len(grid[0]) > 2 and not starts_page)
 
 
 def _are_figures(texts: list[str]) -> bool:
     return sum(bool(_NUMBER.fullmatch(text)) for text in texts) > len(texts) / 3
 
 
-def _facts(rows: list[_Row], grid: list[list[str]]) -> list[Block]:
+def _facts(rows: list[_Row], grid: list[list[str]], starts_page: bool) -> list[Block]:
     """Return a block for each row under the headers, or none if the columns are in doubt."""
     if any(_SEVERAL_NUMBERS.search(text) for texts in grid for text in texts):
         return []
-    if _has_headers(rows, grid):
+    if _has_headers(rows, grid, starts_page):
         # Over figures, the headers may take several rows.
         depth = next((n for n, texts in enumerate(grid[:4]) if _are_figures(texts)), 1) or 1
         if any(_NUMBER.fullmatch(text) for texts in grid[1:depth] for text in texts):
@@ -105,11 +107,11 @@ def _facts(rows: list[_Row], grid: list[list[str]]) -> list[Block]:
 
 def with_tables(paragraphs: list[Paragraph], text: Callable[[Paragraph], str]) -> list[Paragraph]:
     """Replace the cells of each table by its rows. `text` joins the lines of a cell."""
-    found = []
+    found: list[Paragraph] = []
     for rows in _runs_of_rows(paragraphs):
         cells = [cell for row in rows for cell in row]
         grid = _grid(rows, text) if len(rows) > 1 else None
-        if facts := _facts(rows, grid) if grid else []:
+        if facts := _facts(rows, grid, not found) if grid else []:
             for row, fact in zip(rows[-len(facts) :], facts, strict=True):
                 found.append(Paragraph([x for cell in row for x in cell.lines], Role.ROW, fact))
         elif len(rows) > 1 and _are_figures([cell.text for cell in cells]):

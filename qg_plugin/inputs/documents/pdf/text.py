@@ -31,29 +31,38 @@ def _with_accent(found: re.Match[str]) -> str:
     return unicodedata.normalize("NFC", found[2].replace("ı", "i") + _ACCENTS[found[1]])
 
 
-def _keeps_hyphen(first: str, second: str, layout: Layout) -> bool:
+def _keeps_hyphen(first: str, second: str, layout: Layout, is_soft: bool) -> bool:
     """Tell by the document's own words whether a hyphen that ends a line is part of the word."""
     if "-" in first + second or first[-1].isdigit() or not second.islower():
         return True
     first = first.lower()
     if first + second in layout.words:
         return False
+    if not (layout.breaks_words or is_soft):
+        return True
     both_are_words = all(len(half) > 2 and half in layout.words for half in (first, second))
     return f"{first}-{second}" in layout.words or first in _FIRST_HALVES or both_are_words
 
 
+def _needs_space(line: str, following: str) -> bool:
+    is_cut_address = "://" in line and _CUT_ADDRESS.search(f"{line[-200:]}\n{following}")
+    return not (is_cut_address or line.endswith(("—", " ")))
+
+
 def _label_length(paragraph: Paragraph) -> int:
     """Return the length of the item's number or the caption's label that starts a paragraph."""
-    pattern = {Role.CAPTION: CAPTION, Role.HEADING: None}.get(paragraph.role, NUMBERED)
-    label = pattern and pattern.match(paragraph.lines[0].text)
+    pattern = CAPTION if paragraph.role is Role.CAPTION else NUMBERED
+    label = None if paragraph.role is Role.HEADING else pattern.match(paragraph.lines[0].text)
     return label.end() if label else 0
 
 
 def as_block(paragraph: Paragraph, layout: Layout) -> Block:
+    """Join the lines, and note where each page starts."""
     lines, role = paragraph.lines, paragraph.role
     if paragraph.row:
         return paragraph.row._replace(pages=((0, f"page {lines[0].page}"),))
-    parts, length, pages, tail = [], 0, dict[str, int](), ""
+    parts: list[str] = []
+    length, pages, tail = 0, dict[str, int](), ""
     for n, line in enumerate(lines):
         part = f"{line.bullet} {line.text}".lstrip() if n else line.text[_label_length(paragraph) :]
         if not part.isascii():
@@ -61,11 +70,11 @@ def as_block(paragraph: Paragraph, layout: Layout) -> Block:
             part = tidy(_ACCENTED.sub(_with_accent, part)) + "-" * part.endswith("\xad")
         broken = tail.endswith(("-", "‐")) and _BROKEN_WORD.search(tail.rpartition(" ")[2][-60:])
         rest = broken and WORD.match(part)
-        if broken and rest and not _keeps_hyphen(broken[1], rest[0], layout):
+        is_soft = n > 0 and lines[n - 1].text.endswith("\xad")
+        if broken and rest and not _keeps_hyphen(broken[1], rest[0], layout, is_soft):
             parts[-1], length = tail[:-1], length - 1
-        elif tail and not broken and tail[-1] != "—":
-            if not ("://" in tail and _CUT_ADDRESS.search(f"{tail[-200:]}\n{part}")):
-                parts[-1], length = tail + " ", length + 1
+        elif tail and not broken and _needs_space(tail, part):
+            parts[-1], length = tail + " ", length + 1
         pages.setdefault(f"page {line.page}", length)
         if part:
             parts.append(tail := part)
@@ -84,17 +93,15 @@ def as_block(paragraph: Paragraph, layout: Layout) -> Block:
 def as_blocks(paragraph: Paragraph, layout: Layout) -> list[Block]:
     """Return the paragraph's block, with the half of a sentence at either end set aside."""
     block = as_block(paragraph, layout)
+    if block.is_item or paragraph.role is not Role.PROSE:
+        return [block]
     text, last = block.text, block.text.rpartition(" ")[2]
     hangs = last.endswith("-") or (last.isalpha() and last.islower() and is_function_word(last))
     end_line = paragraph.lines[-1]
     is_cut = (end_line.is_full and len(paragraph.lines) > 1) or ". " in text
     lacks_end = (hangs and is_cut) or (end_line.has_math_font and is_unfinished(end_line))
     lacks_end &= not text.endswith(FORMULA)
-    if (
-        block.is_item
-        or paragraph.role is not Role.PROSE
-        or not (paragraph.lacks_start or lacks_end)
-    ):
+    if not (paragraph.lacks_start or lacks_end):
         return [block]
     stops = [stop.end() for stop in _STOP.finditer(text)]
     start = stops[0] if paragraph.lacks_start else 0
@@ -108,7 +115,7 @@ def as_blocks(paragraph: Paragraph, layout: Layout) -> list[Block]:
 
 def _terms(lines: list[Line], text: str) -> tuple[str, ...]:
     """Return the bold runs of the text. One that the end of a line cuts is put together again."""
-    if all(line.is_bold for line in lines):
+    if not any(line.terms for line in lines) or all(line.is_bold for line in lines):
         return ()
     runs: list[str] = []
     is_open = False

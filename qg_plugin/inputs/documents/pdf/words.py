@@ -43,6 +43,7 @@ _MATH = re.compile(
 _DINGBATS = re.compile(r"(?i)dings|dingbat|msam|wasy|awesome|icons")
 # A page with more drawn objects than this is not searched for bullets.
 _MOST_OBJECTS = 3000
+_LARGEST_DOT = 14  # In points.
 _FIXED_PITCH, _NAME_LENGTH = 1, c_ulong(256)
 
 
@@ -108,6 +109,8 @@ _get_size = _unchecked(pdfium.FPDFText_GetFontSize, c_double)
 _get_font = _unchecked(pdfium.FPDFText_GetFontInfo)
 _has_map_error = _unchecked(pdfium.FPDFText_HasUnicodeMapError)
 _get_page_object = _unchecked(pdfium.FPDFPage_GetObject, c_void_p)
+_next_link = _unchecked(pdfium.FPDFLink_Enumerate)
+_get_link_box = _unchecked(pdfium.FPDFLink_GetAnnotRect)
 _get_type = _unchecked(pdfium.FPDFPageObj_GetType)
 _get_bounds = _unchecked(pdfium.FPDFPageObj_GetBounds)
 
@@ -143,10 +146,11 @@ class PageText:
         return min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
 
     def links(self) -> Iterator[tuple[float, float, float, float]]:
-        """Yield the left, top, right and bottom of each link."""
-        position, link, box = c_int(), pdfium.FPDF_LINK(), pdfium.FS_RECTF()
-        while pdfium.FPDFLink_Enumerate(self._page.raw, position, byref(link)):
-            if pdfium.FPDFLink_GetAnnotRect(link, box):
+        """Yield the left, top, right and bottom of each link that is more than an icon."""
+        page, link, box = byref(self._page.raw.contents), c_void_p(), pdfium.FS_RECTF()
+        position = c_int()
+        while _next_link(page, byref(position), byref(link)):
+            if _get_link_box(link, byref(box)) and abs(box.right - box.left) > _LARGEST_DOT:
                 yield self._place_box(box.left, box.top, box.right, box.bottom)
 
     def dots(self) -> Iterator[tuple[float, float]]:
@@ -159,11 +163,11 @@ class PageText:
                 drawn, *map(byref, edges)
             ):
                 left, bottom, right, top = (edge.value for edge in edges)
-                if 2 < right - left < 14 and 0.7 < (top - bottom) / (right - left) < 1.4:
+                if 2 < right - left < _LARGEST_DOT and 0.7 < (top - bottom) / (right - left) < 1.4:
                     yield self._place((left + right) / 2, (top + bottom) / 2)
 
     def _style(self, index: int) -> tuple[float, Font, bool]:
-        """Return a character's size, its font and whether it lacks a map. Sideways, its size is 0."""
+        """Return a character's size (0 if sideways), its font, and whether it lacks a map."""
         handle, matrix = self._handle, self._matrix
         _get_matrix(handle, index, byref(matrix))
         _get_font(handle, index, self._name, _NAME_LENGTH, byref(self._flags))
