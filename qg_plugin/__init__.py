@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .records import Question
     from .runs.run import ask_corpus
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "QGError",
     "Question",

@@ -1,5 +1,6 @@
-"""What the readers give and the writers take."""
+"""The data that passes between the parts, from a document's blocks to finished questions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -83,61 +84,12 @@ class Document:
         return [block for block in self.blocks if not block.left_out]
 
 
-class Skipped(NamedTuple):
-    """Stands for a record or a file that is passed over."""
-
-    reason: str
-    is_file: bool = False
-    holds_place: bool = False
-    """Whether it was to get exactly one question, so that the rest must not move up."""
-
-
-@dataclass(frozen=True)
-class Question:
-    """One generated question. The answer and score are None where the model gives none."""
-
-    id: str | int
-    source: str | None
-    question: str
-    answer: str | None
-    answer_start: int | None
-    context: str
-    score: float | None
-    choices: tuple[str, ...] | None = None
-    """For multiple choice; one of them is the answer."""
-    title: str = ""
-    """The title of its record in a corpus. Only BEIR's format has a place for it."""
-    uid: str = ""
-    """A lasting id. It is made from the question as first written, and survives edits."""
-
-    def __post_init__(self) -> None:
-        if self.choices is not None:  # Saved records have lists.
-            object.__setattr__(self, "choices", tuple(self.choices))
-        if not self.uid:
-            object.__setattr__(self, "uid", self.digest())
-
-    def digest(self) -> str:
-        """Return an id for the question as it now stands, whatever the order of its choices."""
-        parts = self.source, self.context, self.question, self.answer, *sorted(self.choices or ())
-        text = "\0".join(part or "" for part in parts)
-        return blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
-
-    def numbered(self, number: int) -> "Question":
-        return replace(self, id=number) if self.id == NO_ID else self
-
-    def as_json(self) -> dict[str, Any]:
-        fields = vars(self).copy()
-        del fields["title"]
-        fields["choices"] = list(self.choices or ())
-        return {name: value for name, value in fields.items() if name != "choices" or value}
-
-
 @dataclass(frozen=True)
 class Record:
     """A context from a user's file, with its question and answer where it has them."""
 
     place: str
-    """The file and the line or question, for messages."""
+    """Names the file and the line or question in messages."""
     context: str
     question: str = ""
     answer: str = ""
@@ -151,7 +103,7 @@ class Record:
 
     @cached_property
     def answer_span(self) -> Span | None:
-        """Without an offset, the answer is looked for in the given sentence first."""
+        """Where the answer stands. Without an offset, the given sentence is searched first."""
         if self.answer_start is None and (sentence := locate(self.sentence, self.context, None)):
             start, end = sentence
             if inside := locate(self.answer, self.context[start:end], None):
@@ -164,7 +116,7 @@ class Record:
         return locate(self.sentence, self.context, near)
 
     def sentence_span(self) -> Span:
-        """The given sentence, else the sentences that hold the answer, else the whole context."""
+        """Return the given sentence, else those that hold the answer, else the whole context."""
         if self.given_sentence_span:
             return self.given_sentence_span
         if self.answer_span:
@@ -172,9 +124,155 @@ class Record:
         return 0, len(self.context.rstrip())
 
     def mismatch(self) -> str | None:
-        """What the record points at that its context does not hold."""
+        """Say what the record points at that its context does not hold, if anything."""
         if self.answer.strip() and not self.answer_span:
             return "the answer is not in the context"
         if self.sentence.strip() and not self.given_sentence_span:
             return "the sentence is not in the context"
         return None
+
+
+class Skipped(NamedTuple):
+    """Stands for a record or a file that could not be read."""
+
+    reason: str
+    is_file: bool = False
+    holds_place: bool = False
+    """Whether it was to get exactly one question, so that the rest must not move up."""
+
+
+class Passage(NamedTuple):
+    """A sentence to ask about, as a span of its paragraph."""
+
+    paragraph: str
+    start: int
+    end: int
+
+    @property
+    def sentence(self) -> str:
+        return self.paragraph[self.start : self.end]
+
+
+class Statement(NamedTuple):
+    """A passage, with its place in its document."""
+
+    passage: Passage
+    """Its paragraph is the block's text, after a lead if it has one."""
+    block: Block
+    heading: str
+    left_out: Omission | None = None
+
+    @property
+    def lead(self) -> str:
+        """What a short block stands under. The models read it, but it is no part of a context."""
+        return self.passage.paragraph[: len(self.passage.paragraph) - len(self.block.text)]
+
+    def source(self, name: str, offset: int) -> str:
+        """Name the file, the page of this offset in the paragraph, and the heading."""
+        page = self.block.page_at(offset - len(self.lead))
+        return ", ".join(filter(None, (name, page, self.heading)))
+
+
+class Request(NamedTuple):
+    """Asks a backend about one statement."""
+
+    place: str
+    """Names the document in messages."""
+    statement: Statement
+    answer: Span | None = None
+    """The span of the paragraph to ask for, if one is given."""
+    is_required: bool = False
+    """Whether it gets exactly one question, however that fares in the checks."""
+    neighbours: Sequence[Statement] = ()
+    """All of the document's statements, among which this one is at `position`."""
+    position: int = 0
+    seed: int = 0
+
+    @property
+    def passage(self) -> Passage:
+        return self.statement.passage
+
+
+class Item(NamedTuple):
+    """A question as a backend wrote it, before it is finished. Its spans are of the paragraph."""
+
+    passage: Passage
+    question: str
+    answer: Span | None = None
+    merit: float = 0.0
+    """Ranks it among the same backend's items."""
+    context: Span | None = None
+    """What is shown with it. By default that is the passage's sentence."""
+    score: float | None = None
+    choices: tuple[str, ...] | None = None
+    reworded_answer: str | None = None
+    """An answer that is no slice of the paragraph."""
+    flaw: str | None = None
+    """Why it is not worth asking, if its backend or a check has found a reason."""
+
+    @property
+    def answer_text(self) -> str | None:
+        return self.passage.paragraph[slice(*self.answer)] if self.answer else self.reworded_answer
+
+    @property
+    def context_span(self) -> Span:
+        return self.context or self.passage[1:]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """An exact slice of a passage that supports a question's answer."""
+
+    source: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """One finished question. The answer and score are None where the model gives none."""
+
+    id: str | int
+    source: str | None
+    question: str
+    answer: str | None
+    answer_start: int | None
+    """This is None if the answer is no slice of the context."""
+    context: str
+    score: float | None
+    choices: tuple[str, ...] | None = None
+    """The choices of a multiple-choice item, one of which is the answer."""
+    title: str = ""
+    """The title of its record in a corpus. Only BEIR's format has a place for it."""
+    kind: str = ""
+    evidence: tuple[Evidence, ...] = ()
+    uid: str = ""
+    """A lasting id. It is made from the question as first written, and survives edits."""
+
+    def __post_init__(self) -> None:
+        """Take a saved record's lists, and fill in the fields that format 1 lacks."""
+        kind = "choice" if self.choices else "cloze" if BLANK in self.question else "short"
+        evidence = (Evidence(**one) if isinstance(one, dict) else one for one in self.evidence)
+        vars(self).update(
+            choices=self.choices and tuple(self.choices),
+            kind=self.kind or kind,
+            evidence=tuple(evidence),
+            uid=self.uid or self.digest(),
+        )
+
+    def digest(self) -> str:
+        """Return an id for the question as it now stands, whatever the order of its choices."""
+        parts = self.source, self.context, self.question, self.answer, *sorted(self.choices or ())
+        text = "\0".join(part or "" for part in parts)
+        return blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+
+    def numbered(self, number: int) -> "Question":
+        return replace(self, id=number) if self.id == NO_ID else self
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the record as JSONL holds it. `Question(**record)` opens it again."""
+        fields = vars(self) | {
+            "choices": list(self.choices or ()),
+            "evidence": [dict(vars(one)) for one in self.evidence],
+        }
+        unsaved = ("title",) if self.choices else ("title", "choices")
+        return {name: value for name, value in fields.items() if name not in unsaved}

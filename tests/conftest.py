@@ -6,7 +6,7 @@ import torch
 from helpers import PLUGIN, Parrot, binarise, run, tiny, toy_pairs, write_jsonl
 from hypothesis import settings
 
-from qg_plugin.backends.copying import CopyingAsker
+from qg_plugin.backends.copying import CopyingBackend
 from qg_plugin.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -78,6 +78,6 @@ def qg_error(qg, tmp_path):
 def parrot_runs(monkeypatch):
     """The scripted model that `ask_corpus` now gets in place of `copy`, with small chunks."""
     parrot = Parrot()
-    monkeypatch.setattr(CopyingAsker, "at_once", parrot.at_once)
-    monkeypatch.setattr(CopyingAsker, "load", lambda *_: parrot)
+    for name in "batch_size breadth takes_answers load propose write_one_each".split():
+        monkeypatch.setattr(CopyingBackend, name, getattr(parrot, name))
     return parrot

@@ -12,10 +12,11 @@ from pathlib import Path
 import torch
 
 import qg_plugin
-from qg_plugin.backends.base import Item
+from qg_plugin.backends.base import Backend
 from qg_plugin.nets.acnn import ACNN
 from qg_plugin.nets.config import LSTMConfig, TransformerConfig
 from qg_plugin.nets.transformer import CopyTransformer
+from qg_plugin.records import Item, Passage
 from qg_plugin.text.encoding import encode_source
 from qg_plugin.text.reading import in_window
 from qg_plugin.text.tokens import tokenize
@@ -33,28 +34,27 @@ TEMPLATES = [
 ]
 
 
-class Parrot:
+class Parrot(Backend):
     """A model that asks for the last word of each sentence, but for those that say "dull"."""
 
-    at_once, breadth = 32, 1
     takes_answers = finds_answers = True
     why_few = "no more passed"
 
     def __init__(self, before_batch=lambda: None):
         self.batches, self.before_batch = [], before_batch
 
-    def worth_asking(self, requests):
+    def propose(self, requests):
         self.before_batch()
         self.batches.append([request.passage.sentence for request in requests])
         return [self._items(*request.passage) for request in requests]
 
-    def one_each(self, requests):
-        return [Item("What?", 0.9, (0, 0), request.answer, 0.9) for request in requests]
+    def write_one_each(self, requests):
+        return [Item(request.passage, "What?", request.answer, score=0.9) for request in requests]
 
     def _items(self, text, start, end):
         answer = re.compile(r"(\w+)\W*$").search(text, start, end)
         question = f"{text[start : answer.start()]}what?"
-        item = Item(question, 0.9, (0, len(text)), answer.span(1), 0.9)
+        item = Item(Passage(text, start, end), question, answer.span(1), 0.9, (0, len(text)), 0.9)
         return [] if "dull" in question else [item]
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from ..inputs.reading import Input
 from ..records import Document, Question, Record, Skipped
-from .job import Wish
+from .options import AskOptions
 
 logger = logging.getLogger(__name__)
 
@@ -20,24 +20,26 @@ _MOST_CHARACTERS = 4_000_000
 _CHARACTERS_A_SENTENCE = 150
 
 
-def _sizes(one: Input | Skipped, wish: Wish) -> tuple[float, int]:
-    """About how many requests it brings to a batch, and its characters."""
+def _sizes(one: Input | Skipped, options: AskOptions) -> tuple[float, int]:
+    """Estimate how many requests an input brings to a batch, and count its characters."""
     if not isinstance(one, Document):
         return 1, len(one.context) if isinstance(one, Record) else 0
-    characters = sum(len(block.text) for block in one.blocks)
+    characters = sum(len(block.text) for block in one.body)
     sentences = 1 + characters / _CHARACTERS_A_SENTENCE
     # Documents need further rounds, whose batches would be small in a small chunk.
-    return wish.samples or min(sentences, wish.n or sentences) / 2, characters
+    return options.samples or min(sentences, options.n or sentences) / 2, characters
 
 
-def chunks(inputs: Iterable[Input | Skipped], wish: Wish, at_once: int) -> Iterator[Chunk]:
+def chunks(
+    inputs: Iterable[Input | Skipped], options: AskOptions, batch_size: int
+) -> Iterator[Chunk]:
     chunk: Chunk = []
     requests = characters = 0.0
     for one in inputs:
         chunk.append(one)
-        more_requests, more_characters = _sizes(one, wish)
+        more_requests, more_characters = _sizes(one, options)
         requests, characters = requests + more_requests, characters + more_characters
-        if requests >= at_once or characters >= _MOST_CHARACTERS:
+        if requests >= batch_size or characters >= _MOST_CHARACTERS:
             yield chunk
             chunk, requests, characters = [], 0, 0
     if chunk:
@@ -45,7 +47,7 @@ def chunks(inputs: Iterable[Input | Skipped], wish: Wish, at_once: int) -> Itera
 
 
 def numbered(outcomes: Iterable[Outcome], keep_places: bool = False) -> Iterator[Question]:
-    """Reports what could not be read. With `keep_places`, a bad record gets an empty question."""
+    """Number the questions and log the errors. With `keep_places`, a bad record gets a blank."""
     number = 0
     for one in outcomes:
         if isinstance(one, Question):

@@ -1,29 +1,17 @@
-"""Which sentences are about what a document is about, and state a fact of it."""
+"""Rates how central each sentence is to its document, and how like a fact it looks."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from heapq import nlargest
 from math import log
 
-from ..inputs.documents.blocks import ends_sentence
-from ..inputs.passages import Statement
+from ..languages import ENGLISH
+from ..records import Statement
 from ..text.keys import content_words
+from ..text.sentences import ends_sentence
 
 _KEY_WORDS = 4
 _EASY_LENGTH = range(40, 260)
-# What each sign adds to a sentence's topicality, which is from 0 to 1.
-_SIGNS = {
-    r"\b(?:(?:is|are|was|were) (?:an?|the|called|known as)|means|refers to|consists of)\b": 0.15,
-    r"\b(?:because|due to|so that|in order to|caused?s?|leads? to|results? in)\b": 0.15,
-    r"(?<=[a-z,] )[A-Z][a-z]|\d": 0.1,
-    r"^(?:It|This|That|These|Those|They|He|She|There|Here|Such|If|But|And|So)\b": -0.15,
-    r"\b(?:I|[Ww]e|[Yy]ou|[Oo]ur|[Yy]our|[Ll]et's)\b": -0.2,
-    r"(?i)\b(?:see|fig(?:ure)?|table|chapter|section|below|above|following|examples?)\b": -0.35,
-    r"[=<>{}\\|_@$#]|://": -0.3,
-    r"^[a-z]|:$|^[\"“‘']": -0.25,
-}
-_COMPILED = [(re.compile(pattern), weight) for pattern, weight in _SIGNS.items()]
 
 
 def _terms(text: str) -> set[str]:
@@ -33,7 +21,7 @@ def _terms(text: str) -> set[str]:
 
 
 def salience(statements: Sequence[Statement]) -> list[float]:
-    """A document is about the words that it keeps using, and those of its headings."""
+    """Rate each statement. A document is about its recurring words and those of its headings."""
     terms = [_terms(one.passage.sentence) for one in statements]
     uses = Counter(term for listed in terms for term in listed)
     headings = {heading: _terms(heading) for heading in {one.heading for one in statements}}
@@ -43,6 +31,8 @@ def salience(statements: Sequence[Statement]) -> list[float]:
         sentence = one.passage.sentence
         score = sum(nlargest(_KEY_WORDS, (log(uses[term]) for term in listed))) / _KEY_WORDS / most
         score += 0.1 * bool(listed & headings[one.heading]) + 0.1 * ends_sentence(sentence)
-        score += sum(weight for sign, weight in _COMPILED if sign.search(sentence))
+        score += sum(
+            weight for sign, weight in ENGLISH.salience_signs.items() if sign.search(sentence)
+        )
         scores.append(score - 0.25 * (len(sentence) not in _EASY_LENGTH))
     return scores

@@ -1,62 +1,96 @@
-"""What `QuestionGenerator` needs of a model."""
+"""What every backend is given, and what it must do."""
 
+import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..nets.storage import Stored
-from ..text.reading import Passage
-from ..text.sentences import Span
+from ..checks.checker import Checker
+from ..errors import check_type
+from ..records import Item, Request
 
 if TYPE_CHECKING:
-    from ..kinds.distractors.stem import Stem
+    from ..nets.storage import Stored
 
 
-class Request(NamedTuple):
-    place: str
-    """For messages."""
-    passage: Passage
-    answer: Span | None = None
+@dataclass(frozen=True)
+class Model:
+    """A model as the user named it, with the options for running it."""
+
+    name: str | Path
+    beam: int | None = None
+    device: str = "cpu"
+    int8: bool = True
+
+    def __post_init__(self) -> None:
+        check_type("the model", self.name, str | os.PathLike, "a name or a path")
+        check_type("the beam", self.beam, int | None, "a whole number")
+        check_type("the device", self.device, str, "a string")
+
+    @cached_property
+    def stored(self) -> "Stored":
+        """The description and weights of a bundled model, an export or a checkpoint."""
+        from ..nets.storage import read_model
+
+        return read_model(self.name)
 
 
 class Draws(NamedTuple):
-    """One record's requests. One that is to have several questions is listed as often."""
+    """One record's requests for samples. A sentence is listed once for each of its questions."""
 
     requests: list[Request]
     seed: int
 
 
-class Item(NamedTuple):
-    """One question. Its spans are of its passage's paragraph."""
+class Backend:
+    """Writes questions. It can be pickled, and imports nothing heavy, until it is loaded."""
 
-    question: str
-    merit: float
-    """Ranks it among the same model's questions."""
-    context: Span
-    answer: Span | None = None
-    score: float | None = None
-    choices: tuple[str, ...] | None = None
-
-
-class Asker(Protocol):
-    at_once: ClassVar[int]
-    """Enough requests to fill its batches; few enough to keep memory flat and show progress."""
-    breadth: int
+    languages: tuple[str, ...] = ("en",)
+    takes_answers = False
+    """Whether it can ask for an answer that it is given."""
+    finds_answers = False
+    """Whether its items have answers, which every kind but `short` needs."""
+    finds_distractors = False
+    can_sample = False
+    batch_size = 32
+    """So many requests fill its batches, while memory stays flat and progress shows."""
+    breadth = 1
     """How many sentences it can afford to try for each question that is wanted."""
-    takes_answers: bool
-    finds_answers: ClassVar[bool]
-    why_few: str
-    """Why a document may have fewer questions than were asked for."""
+    why_few = "no more passed the checks"
+    """Explains why a document may have fewer questions than were asked for."""
+    checker = Checker()
+    """Judges its items. `load` may replace this."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
 
     @classmethod
-    def load(cls, stored: Stored, beam: int | None, device: str, int8: bool) -> "Asker": ...
+    def accepts(cls, model: Model) -> bool:
+        """Tell whether this backend is the one for the model."""
+        raise NotImplementedError
 
-    def one_each(self, requests: Sequence[Request]) -> list[Item]:
-        """Whatever it is worth."""
+    def fingerprint(self) -> str:
+        """Return a text that changes whenever the same input could get other questions."""
+        model = self.model
+        return repr((model.stored.digest(), model.beam, model.device.partition(":")[0], model.int8))
 
-    def worth_asking(self, requests: Sequence[Request]) -> list[list[Item]]: ...
+    def load(self) -> None:
+        """Make the model ready to run, fetching and converting it if need be."""
 
-    def sampled(self, draws: Sequence[Draws]) -> list[list[Item]]:
-        """Unchecked. A record's questions depend on its own draws alone."""
+    def write_one_each(self, requests: Sequence[Request]) -> list[Item]:
+        """Write exactly one question for each request, without filtering."""
+        raise NotImplementedError
 
-    def choices(self, stems: Sequence["Stem"]) -> list[tuple[str, ...] | None]:
-        """With the answer among them, or None where it finds too few that are fair."""
+    def propose(self, requests: Sequence[Request]) -> list[list[Item]]:
+        """Write any number of questions for each request, for the checks to choose from."""
+        return [[item] for item in self.write_one_each(requests)]
+
+    def sample(self, draws: Sequence[Draws]) -> list[list[Item]]:
+        """Draw a question for each request. A record's questions depend on its own draws alone."""
+        raise NotImplementedError
+
+    def choices(self, pairs: Sequence[tuple[Request, Item]]) -> list[tuple[str, ...] | None]:
+        """Return each item's answer shuffled among distractors, or None if too few are fair."""
+        raise NotImplementedError

@@ -1,47 +1,51 @@
-"""Questions from one of our own networks: one for each sentence, with nothing to check it."""
+"""Our own networks, which write one question for each sentence and give no answers."""
 
 import logging
 from collections.abc import Sequence
 from itertools import islice
-from typing import ClassVar
+from typing import TYPE_CHECKING
 
-from ..nets.storage import Stored
-from ..search.decoding import Draft, Searcher
+from ..records import Item, Request
 from ..text.encoding import Source, encode_source
-from ..text.reading import read_sources, report_cut
+from ..text.reading import read_sources, report_cut, seen_by
 from ..text.sentences import Span
 from ..text.tagging import require_tagger
-from .base import Draws, Item, Request
+from .base import Backend, Draws, Model
+
+if TYPE_CHECKING:
+    from ..search.decoding import Draft
 
 logger = logging.getLogger(__name__)
 
 
-def _item(request: Request, draft: Draft, answer: Span | None = None) -> Item:
-    return Item(draft.text, draft.log_prob, (request.passage.start, request.passage.end), answer)
+def _item(request: Request, draft: "Draft", answer: Span | None = None) -> Item:
+    return Item(request.passage, draft.text, answer, draft.log_prob)
 
 
-class CopyingAsker:
-    at_once: ClassVar = 2048
-    finds_answers: ClassVar = False
-    breadth = 8
+class CopyingBackend(Backend):
+    can_sample, batch_size, breadth = True, 2048, 8
     why_few = "this model asks at most one per sentence"
 
-    def __init__(self, searcher: Searcher) -> None:
-        self.searcher, self.vocabulary = searcher, searcher.network.vocabulary
+    @classmethod
+    def accepts(cls, model: Model) -> bool:
+        return not model.stored.is_adapter
+
+    def load(self) -> None:
+        from ..search.decoding import Searcher
+
+        model = self.model
+        self.searcher = Searcher.load(model.stored, model.beam, model.device, model.int8)
+        self.vocabulary = self.searcher.network.vocabulary
         self.takes_answers = self.vocabulary.config.answer_aware
         if self.vocabulary.needs_tagger:
             require_tagger()
 
-    @classmethod
-    def load(cls, stored: Stored, beam: int | None, device: str, int8: bool) -> "CopyingAsker":
-        return cls(Searcher.load(stored, beam, device, int8))
-
     def _sources(self, requests: Sequence[Request]) -> tuple[list[Source], list[Span | None]]:
-        """With the answer that each one marks. A text that occurs twice is the same source."""
+        """Return each request's source, and the answer that it marks. Equal texts share one."""
         answers = [request.answer if self.takes_answers else None for request in requests]
         texts = [
-            request.passage.seen_by(self.vocabulary.config, answer)
-            for request, answer in zip(requests, answers, strict=True)
+            seen_by(self.vocabulary.config, one.passage.paragraph, one.passage[1:], answer)
+            for one, answer in zip(requests, answers, strict=True)
         ]
         distinct = list(dict.fromkeys(texts))
         tokenized, cut = read_sources(self.vocabulary, distinct)
@@ -61,19 +65,13 @@ class CopyingAsker:
                 answers[row] = None
         return [sources[text] for text in texts], answers
 
-    def one_each(self, requests: Sequence[Request]) -> list[Item]:
+    def write_one_each(self, requests: Sequence[Request]) -> list[Item]:
         sources, answers = self._sources(requests)
         return list(map(_item, requests, self.searcher.write_questions(sources), answers))
 
-    def sampled(self, draws: Sequence[Draws]) -> list[list[Item]]:
+    def sample(self, draws: Sequence[Draws]) -> list[list[Item]]:
         requests = [request for one in draws for request in one.requests]
         seeds = [(one.seed, number) for one in draws for number in range(len(one.requests))]
         sources, _ = self._sources(requests)
         items = map(_item, requests, self.searcher.sample_questions(sources, seeds))
         return [list(islice(items, len(one.requests))) for one in draws]
-
-    def worth_asking(self, requests: Sequence[Request]) -> list[list[Item]]:
-        return [[item] if item.question else [] for item in self.one_each(requests)]
-
-    def choices(self, stems: Sequence[object]) -> list[tuple[str, ...] | None]:
-        raise TypeError("a model that finds no answers has no choices for them")

@@ -13,9 +13,10 @@ _MOST_EXPLAINED = 200
 
 
 def _load_searcher(args: Namespace) -> "Searcher":
+    from ..nets.storage import read_model
     from ..search.decoding import Searcher
 
-    return Searcher.load(**_model_options(args))
+    return Searcher.load(read_model(args.model), args.beam, args.device, not args.no_int8)
 
 
 def _model_options(args: Namespace) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
+from ..kinds import DEFAULT_KIND, KINDS
 from ..outputs import FORMATS
 from . import commands
 from .reporting import run_reported
@@ -96,9 +97,9 @@ def _add_ask(group: Any) -> None:
     )
     ask.add_argument(
         "--kind",
-        choices=("short", "choice", "cloze"),
-        default="short",
-        help="short answer (the default), multiple choice or fill in the blank",
+        choices=KINDS,
+        default=DEFAULT_KIND,
+        help=", ".join(kind.label.lower() for kind in KINDS.values()) + " (default: %(default)s)",
     )
     ask.add_argument(
         "--seed", type=int, default=0, help="another gives other questions (default: 0)"

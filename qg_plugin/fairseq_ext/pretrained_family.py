@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import torch
 
 from ..errors import QGError
+from ..pretrained.prompts import MAX_SENTENCE, question_prompt
 from ..pretrained.settings import BEAM, LENGTH_PENALTY
 from ..pretrained.spelling import MAX_OUTPUT_PIECES
-from ..text.prompts import MAX_SENTENCE, question_prompt
-from ..text.reading import Passage, report_cut_text
+from ..records import Passage
+from ..text.reading import report_cut_text
 from ..text.tokens import Token, join_line, tokenize
 from ..text.vocabulary import EOS
 from .model import AdapterModel

@@ -11,9 +11,10 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from ..nets.batch import pad_ids
+from ..pretrained import prompts
 from ..pretrained.spelling import MAX_OUTPUT_PIECES, Speller
-from ..text import prompts
-from ..text.reading import Passage
+from ..records import Passage
+from ..text.questions import question_type
 from ..text.sentences import Span
 from ..text.tokens import join_line
 from ..text.vocabulary import EOS
@@ -65,12 +66,12 @@ def _lessons(
     )
     if not answer:
         return
-    kind = prompts.question_kind(question)
+    asks = question_type(question)
     lessons = [((_lone_prompt if alone else prompts.question_prompt)(passage, answer), question)]
     if passage.start <= answer[0] and answer[1] <= prompts.asked_span(passage, None)[1]:
-        target = prompts.answer_target(kind, passage.paragraph[slice(*answer)])
+        target = prompts.answer_target(asks, passage.paragraph[slice(*answer)])
         lessons.append((prompts.answer_prompt(passage), target))
-    yield from lessons * _REPEATS.get(kind, 1)
+    yield from lessons * _REPEATS.get(asks, 1)
 
 
 def _lone_prompt(passage: Passage, answer: Span | None) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from math import isnan
 from typing import Any
 
-from ..errors import QGError
+from ..errors import QGError, check_type
 from ..files.tables import column_name
 from ..records import Record
 
@@ -33,6 +33,9 @@ class Schema:
     needs_question: bool = False
     text_field: str | None = None
     """The user's name for the text's field, in place of the usual names."""
+
+    def __post_init__(self) -> None:
+        check_type("the text's field", self.text_field, str | None, "a name")
 
     @property
     def text_fields(self) -> tuple[str, ...]:

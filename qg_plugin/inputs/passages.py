@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from ..languages import ENGLISH
 from ..languages.language import any_of
-from ..records import Block, Document, Omission
+from ..records import Block, Document, Omission, Passage, Statement
 from ..text.keys import fold, is_function_word
 from ..text.language import is_english, is_plainly_english
-from ..text.reading import Passage
 from ..text.sentences import Span, ends_sentence, sentence_spans
 from .documents.blocks import FORMULA, is_code, tidy
 from .documents.plain import body_spans, is_title_case
@@ -41,26 +40,6 @@ _LONGEST_HEADING = 80
 _ENOUGH_TO_TELL_LANGUAGE = 100
 _SEARCHED = 500
 _LONGEST_SENTENCE, _LONGEST_CLAUSE, _SHORTEST_CLAUSE = 1200, 300, 40
-
-
-class Statement(NamedTuple):
-    """A sentence of a document, or a block that its reader has left out."""
-
-    passage: Passage
-    """Its paragraph is the block's text, after a lead if it has one."""
-    block: Block
-    heading: str
-    left_out: Omission | None = None
-
-    @property
-    def lead(self) -> str:
-        """What a short block stands under. The models read it, but it is no part of a context."""
-        return self.passage.paragraph[: len(self.passage.paragraph) - len(self.block.text)]
-
-    def source(self, name: str, offset: int) -> str:
-        """Name the file, the page of this offset in the paragraph, and the heading."""
-        page = self.block.page_at(offset - len(self.lead))
-        return ", ".join(filter(None, (name, page, self.heading)))
 
 
 def _omission(sentence: str, is_item: bool) -> Omission | None:
@@ -216,5 +195,5 @@ def every_sentence(document: Document) -> list[Statement]:
         Statement(Passage(block.text, *span), block, "")
         for block in document.body
         if not block.is_heading
-        for span in sentence_spans(block.text)
+        for span in _sentences(block, is_chunk=False)
     ]

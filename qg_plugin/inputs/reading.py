@@ -27,6 +27,7 @@ Input = Record | Document
 Read = TypeVar("Read")
 
 ENDINGS = (*READERS, *ROW_FORMATS)
+UPLOAD_ENDINGS = [*READERS, *(end for end, one in ROW_FORMATS.items() if not one.is_packed)]
 # If so many records are bad before any is good, it is the file that is wrong.
 _BAD_AT_FIRST = 100
 

@@ -13,6 +13,7 @@ class English(Language):
     code = "en"
     telltale_words = _words("the and that with from which this are were has have it its been")
     articles = _words("a an the")
+    possessives = _words("his her its their")
 
     # spaCy's tokeniser keeps the same words whole, so sentences and tokens agree.
     abbreviations = _words(
@@ -77,6 +78,7 @@ class English(Language):
     personal_pronouns = _words("he she him his her")
     impersonal_pronouns = _words("they them their it its")
     pointing_words = _words("this these those here i me my we us our your today")
+    not_pronouns = _words("US I")  # As in "World War I".
     dummy_pronoun = re.compile(r"\bit (?=take\b|cost to\b|\w+ (?:to|that)\b(?!\?))")
     stock_words = _words(
         "year years type kind called happen happened thing things term example like long"
@@ -98,6 +100,7 @@ class English(Language):
         r"|^I\b|\b(?:me|my|[Yy]our?|[Ww]e|[Oo]ur)\b"
     )
     refers_back = re.compile(
-        r"(?:[^,]{0,40}, )?(?i:he|she|it|they|his|her|its|their|this|these|that|those|such)\b"
+        rf"(?:[^,]{{0,40}}, )?(?i:{any_of(possessives)}|he|she|it|they"
+        r"|this|these|that|those|such)\b"
     )
     article_hint = (re.compile(r"\b([Aa])n?\s+$"), r"\1(n) ")

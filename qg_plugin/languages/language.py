@@ -19,6 +19,7 @@ class Language:
     telltale_words = Words()
     """Common words that no other likely language has."""
     articles = Words()
+    possessives = Words()
 
     # These find the ends of sentences, paragraphs and headings.
     sentence_ends = ".!?…"
@@ -55,6 +56,8 @@ class Language:
     """These need a noun before them in the question."""
     pointing_words = Words()
     """These always refer to something outside the question."""
+    not_pronouns = Words()
+    """These only look like pronouns. One of a single letter must follow a name."""
     dummy_pronoun = NEVER
     stock_words = Words()
     """These occur in many questions, and do not say what one is about."""
@@ -80,7 +83,9 @@ class Language:
     @cached_property
     def article(self) -> re.Pattern[str]:
         """Matches an article and the white space after it."""
-        return re.compile(rf"(?i:{any_of(self.articles)})\s+(?=\S)")
+        return re.compile(
+            rf"(?:{any_of(self.articles | Words(map(str.title, self.articles)))})\s+(?=\S)"
+        )
 
 
 def any_of(words: Words) -> str:

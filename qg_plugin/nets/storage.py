@@ -1,19 +1,19 @@
 """Exported models and fairseq checkpoints, read without fairseq and without running their code."""
 
 import json
-import os
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
 
-from ..errors import QGError, check_type
+from ..errors import QGError
 from ..files.writing import refuse_overwrite, staged
 from ..text.vocabulary import Vocabulary, VocabularyConfig
 from .acnn import ACNN
@@ -22,7 +22,6 @@ from .contextual import ContextualEncoder, ContextualSpec
 from .network import Network
 from .transformer import CopyTransformer
 
-# An earlier version lacks settings that were added since, and their defaults are what it meant.
 FORMAT_VERSION = 3
 NETWORKS: dict[str, tuple[Callable[..., Network], type]] = {
     CopyTransformer.kind: (CopyTransformer, TransformerConfig),
@@ -69,6 +68,10 @@ def _check_adapter(config: Mapping[str, Any], weights: Mapping[str, torch.Tensor
 def _check(description: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) -> None:
     if (version := description["format_version"]) > FORMAT_VERSION:
         raise QGError(f"the model has format {version}; upgrade qg-plugin to read it")
+    if version < FORMAT_VERSION:
+        raise QGError(
+            f"the model has format {version}, from before the first release; see the changelog"
+        )
     if (kind := description["network"]) not in (*NETWORKS, ADAPTER):
         raise QGError(f"the model is a {kind!r}; upgrade qg-plugin to read it")
     if kind == ADAPTER:
@@ -79,7 +82,7 @@ def build_network(description: Mapping[str, Any]) -> Network:
     fields = description["vocabulary"]
     vocabulary = Vocabulary(**{**fields, "config": VocabularyConfig(**fields["config"])})
     network, config = NETWORKS[description["network"]]
-    spec = description.get("contextual")
+    spec = description["contextual"]
     contextual = ContextualEncoder(ContextualSpec(**spec)) if spec else None
     return network(
         config(**description["config"]), vocabulary, description["vector_width"], contextual
@@ -122,10 +125,16 @@ class Stored(NamedTuple):
     def is_adapter(self) -> bool:
         return self.description["network"] == ADAPTER
 
+    def digest(self) -> str:
+        """Return a hash of the description and the weights."""
+        digest = sha256(json.dumps(self.description, sort_keys=True).encode())
+        for name, weight in sorted(self.weights.items()):
+            digest.update(safetensors.torch.save({name: weight.contiguous()}))
+        return digest.hexdigest()
+
 
 def read_model(model: str | Path) -> Stored:
-    """From a bundled model's name, an exported folder or a fairseq checkpoint."""
-    check_type("the model", model, str | os.PathLike, "a name or a path")
+    """Read a bundled model by its name, an exported folder or a fairseq checkpoint."""
     bundled = {path.parent.name: path.parent for path in _BUNDLED.glob(f"*/{_DESCRIPTION}")}
     path = bundled[model] if isinstance(model, str) and model in bundled else Path(model)
     if not path.exists():
@@ -142,8 +151,7 @@ def read_model(model: str | Path) -> Stored:
     return Stored(path, description, weights)
 
 
-def load_network(model: str | Path | Stored) -> Network:
-    stored = model if isinstance(model, Stored) else read_model(model)
+def load_network(stored: Stored) -> Network:
     if stored.is_adapter:
         raise QGError(f"{stored.path}: this needs a copying model, not a pretrained one")
     # Initial weights are drawn only to be replaced; the caller's random state stays as it was.

@@ -38,11 +38,16 @@ def write_csv(questions: Iterable[Question], output: TextIO, _title: str) -> Non
     # A stream's questions are all of one kind, but a list may have been put together.
     ahead = list(islice(rest := iter(questions), None if isinstance(questions, Sized) else 1))
     most = max((len(one.choices or ()) for one in ahead), default=0)
-    columns = _COLUMNS + [f"choice_{number}" for number in range(1, most + 1)] + ["uid"]
+    columns = (
+        _COLUMNS
+        + [f"choice_{number}" for number in range(1, most + 1)]
+        + ["kind", "evidence", "uid"]
+    )
     table = csv.DictWriter(output, columns, quoting=csv.QUOTE_NONNUMERIC)
     table.writeheader()
     for question in chain(ahead, rest):
-        row = {name: getattr(question, name) for name in (*_COLUMNS, "uid")}
+        row = {name: getattr(question, name) for name in (*_COLUMNS, "kind", "uid")}
+        row["evidence"] = "\n".join(one.text for one in question.evidence)
         row |= {f"choice_{n}": choice for n, choice in enumerate(question.choices or (), 1)}
         if question.answer_start is not None:
             row["answer_start"] += len(inert(question.context)) - len(question.context)

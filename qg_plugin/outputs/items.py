@@ -34,6 +34,7 @@ def evidence(question: Question) -> str:
     """Return the sentence that has the answer, which the user may have edited."""
     start, answer = question.answer_start, question.answer or ""
     if start is None or not answer.strip() or not question.context.startswith(answer, start):
-        return one_line(question.context)
+        cited = " ".join(one.text for one in question.evidence) if answer.strip() else ""
+        return one_line(cited or question.context)
     first, last = sentences_around(question.context, (start, start + len(answer)))
     return one_line(question.context[first:last])

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
-from ..records import BLANK, Question
+from ..kinds import KINDS
+from ..records import Question
 from ..text.spans import one_line
 from .items import asked, evidence, key, lettered
 
@@ -42,7 +43,7 @@ def write_html(questions: Iterable[Question], output: TextIO, title: str) -> Non
     page = templates.get_template("quiz.html").render(
         title=title,
         questions=[one for _, one in asked(questions)],
-        blank=BLANK,
+        kinds=KINDS,
         lettered=lettered,
         key=key,
         evidence=evidence,

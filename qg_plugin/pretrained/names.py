@@ -15,8 +15,8 @@ _LABELS = "O B-MISC I-MISC B-PER I-PER B-ORG I-ORG B-LOC I-LOC".split()
 
 
 class Name(NamedTuple):
-    kind: str
-    """PER, LOC, ORG or MISC."""
+    type: str
+    """This is PER, LOC, ORG or MISC."""
     start: int
     end: int
 
@@ -46,13 +46,13 @@ def _names(encoding: Any, logits: np.ndarray) -> list[Name]:
     names: list[Name] = []
     is_open = False
     for word in dict.fromkeys(word for word in encoding.word_ids if word is not None):
-        place, _, kind = _LABELS[logits[:, encoding.word_to_tokens(word)[0]].argmax()].partition(
-            "-"
-        )
+        place, _, name_type = _LABELS[
+            logits[:, encoding.word_to_tokens(word)[0]].argmax()
+        ].partition("-")
         start, end = encoding.word_to_chars(word)
         if is_open and place == "I":
             names[-1] = names[-1]._replace(end=end)
-        elif kind:
-            names.append(Name(kind, start, end))
-        is_open = bool(kind)
+        elif name_type:
+            names.append(Name(name_type, start, end))
+        is_open = bool(name_type)
     return names

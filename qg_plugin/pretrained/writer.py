@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -13,11 +12,11 @@ import torch
 from ctranslate2 import Translator
 
 from ..nets.storage import Stored
+from ..records import Passage
 from ..search.settings import LANES
-from ..text import prompts
-from ..text.reading import Passage
 from ..text.sentences import Span
 from ..text.spans import locate
+from . import prompts
 from .adapter import SEQ2SEQ, AdapterSpec, merge_adapter
 from .converted import Parts, converted, device_errors
 from .settings import LENGTH_PENALTY, PATIENCE
@@ -31,10 +30,10 @@ _GUESS_PIECES = 14
 class Proposal(NamedTuple):
     answer: Span
     """Of the paragraph."""
-    kind: str
+    question_type: str
 
 
-class Draft(NamedTuple):
+class Completion(NamedTuple):
     text: str
     log_prob: float
     """For each piece, on average."""
@@ -45,7 +44,7 @@ def _batch_size(count: int) -> int:
     return max(1, ceil(count / (LANES * ceil(max(1, count) / (LANES * _BATCH_SIZE)))))
 
 
-def _drawn(random: np.random.Generator, drafts: Sequence[Draft]) -> list[str]:
+def _drawn(random: np.random.Generator, drafts: Sequence[Completion]) -> list[str]:
     """In the order in which they would be drawn, each by its probability, and not put back."""
     keys = np.array([draft.log_prob for draft in drafts]) + random.gumbel(size=len(drafts))
     return [drafts[index].text for index in np.argsort(-keys)]
@@ -66,7 +65,7 @@ class Writer:
 
     def _search(
         self, texts: Sequence[str], openings: Sequence[str] | None, **options: Any
-    ) -> list[list[Draft]]:
+    ) -> list[list[Completion]]:
         # An opening's last piece is the one that would end the text.
         prefixes = [self.speller.pieces(text)[:-1] or None for text in openings or ()]
         defaults = {
@@ -82,7 +81,7 @@ class Writer:
             )
         return [
             [
-                Draft(self.speller.spell(pieces, text), score)
+                Completion(self.speller.spell(pieces, text), score)
                 for pieces, score in zip(result.hypotheses, result.scores, strict=True)
             ]
             for text, result in zip(texts, results, strict=True)
@@ -90,7 +89,7 @@ class Writer:
 
     def questions(
         self, asked: Sequence[tuple[Passage, Span | None]], openings: Sequence[str] | None = None
-    ) -> list[Draft]:
+    ) -> list[Completion]:
         """One for each passage, and for its answer if it has one."""
         texts = [prompts.question_prompt(*pair) for pair in asked]
         found = self._search(
@@ -98,12 +97,12 @@ class Writer:
         )
         return [best for best, *_ in found]
 
-    def samples(self, records: Sequence[tuple[Sequence[Passage], int]]) -> list[list[Draft]]:
+    def samples(self, records: Sequence[tuple[Sequence[Passage], int]]) -> list[list[Completion]]:
         """One for each of a record's passages, by its seed. No batch is shared between records."""
         with ThreadPoolExecutor(self._translator.num_translators) as pool:
             return list(pool.map(lambda record: self._sample(*record), records))
 
-    def _sample(self, passages: Sequence[Passage], seed: int) -> list[Draft]:
+    def _sample(self, passages: Sequence[Passage], seed: int) -> list[Completion]:
         """CTranslate2's sampler has one seed for all. So we draw the first word, which decides what
         is asked for, and the likeliest words follow."""
         random, distinct = np.random.default_rng(seed), list(dict.fromkeys(passages))
@@ -119,7 +118,7 @@ class Writer:
             max_batch_size=_BATCH_SIZE,
         )
         openings = {
-            one: cycle(_drawn(random, listed)) for one, listed in zip(distinct, firsts, strict=True)
+            one: iter(_drawn(random, listed)) for one, listed in zip(distinct, firsts, strict=True)
         }
         found = self._search(
             [prompts.question_prompt(one, None) for one in passages],
@@ -129,11 +128,13 @@ class Writer:
         )
         return [best for best, *_ in found]
 
-    def answers(self, passages: Sequence[Passage], kind: str | None = None) -> list[list[Proposal]]:
-        """Spans of each passage's sentence, likeliest first, for any kind of question or one."""
+    def answers(
+        self, passages: Sequence[Passage], question_type: str | None = None
+    ) -> list[list[Proposal]]:
+        """Propose spans of each sentence, likeliest first, for any type of question or one."""
         found = self._search(
             list(map(prompts.answer_prompt, passages)),
-            [prompts.answer_target(kind, "")] * len(passages) if kind else None,
+            [prompts.answer_target(question_type, "")] * len(passages) if question_type else None,
             beam_size=_PROPOSALS,
             num_hypotheses=_PROPOSALS,
             # Unless it is per piece, the likeliest answers are all one word.
@@ -145,7 +146,7 @@ class Writer:
         ]
 
     def guesses(self, texts: Sequence[str], count: int) -> list[list[str]]:
-        """Short replies to prompts of any kind."""
+        """Short replies to any prompts."""
         found = self._search(
             texts, None, beam_size=count, num_hypotheses=count, max_decoding_length=_GUESS_PIECES
         )
@@ -165,7 +166,7 @@ class Writer:
 
 
 def _proposal(passage: Passage, written: str) -> Proposal | None:
-    kind, answer = prompts.read_answer_target(written)
+    question_type, answer = prompts.read_answer_target(written)
     if span := locate(answer, passage.sentence, None):
-        return Proposal((passage.start + span[0], passage.start + span[1]), kind)
+        return Proposal((passage.start + span[0], passage.start + span[1]), question_type)
     return None

@@ -24,8 +24,7 @@ _ENDING = ".2.sqlite"
 
 
 def _packed(outcomes: list[Outcome]) -> bytes:
-    rows = [one if isinstance(one, Skipped) else vars(one) for one in outcomes]
-    return zlib.compress(json.dumps(rows).encode(), 1)
+    return zlib.compress(json.dumps(outcomes, default=vars).encode(), 1)
 
 
 def _unpacked(data: bytes) -> list[Outcome]:
@@ -77,7 +76,7 @@ class Journal:
 
 
 class Waiting:
-    """In place of a journal, where the output is a stream: a chunk is kept only until its turn."""
+    """Stands in for a journal if the output is a stream, and keeps a chunk until its turn."""
 
     def __init__(self) -> None:
         self._chunks: list[tuple[bytes, list[Outcome]]] = []
@@ -92,7 +91,7 @@ class Waiting:
 
 @contextmanager
 def _locked(folder: Path, output: Path) -> Iterator[None]:
-    """The system drops the lock of a process that dies."""
+    """Hold the folder for one run. The system drops the lock of a process that dies."""
     folder.mkdir(0o700, parents=True, exist_ok=True)  # It has the text, which may be private.
     lock = FileLock(folder / ".lock", blocking=False)
     try:
@@ -111,7 +110,7 @@ def _locked(folder: Path, output: Path) -> Iterator[None]:
 
 @contextmanager
 def journal_for(output: Path, fingerprint: str) -> Iterator[Journal]:
-    """Each model and each set of settings has a journal of its own, which outlasts the others."""
+    """Open the journal for these settings. Runs with other settings keep their own."""
     target = output.resolve()
     folder = target.with_name(f"{target.name}.partial")
     path = folder / f"{fingerprint}{_ENDING}"

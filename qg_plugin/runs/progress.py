@@ -11,7 +11,7 @@ _FIRST_LINE_SECONDS, _LINE_SECONDS = 10, 60
 
 
 class Progress:
-    """It goes by the bytes that are read, as counting the records would take a pass of its own."""
+    """Goes by the bytes that are read, as counting the records would take a pass of its own."""
 
     def __init__(self, size: int) -> None:
         self._size, self._read, self._questions, self._sentences = size, 0, 0, 0
@@ -20,7 +20,7 @@ class Progress:
         self._since, self._left = (0.0, size), ""
 
     def start_clock(self) -> None:
-        """What an earlier run did says nothing about the time that is left."""
+        """Estimate the time left from now on, as saved chunks take no time."""
         self._since = monotonic(), self._read
 
     def finish_chunk(self, bytes_read: int, questions: int) -> None:
@@ -32,7 +32,7 @@ class Progress:
         self._show()
 
     def finish_sentences(self, count: int) -> None:
-        """All that shows within one long document."""
+        """Count sentences, which is all the progress that shows within one long document."""
         self._sentences += count
         if not self._questions:
             self._show()

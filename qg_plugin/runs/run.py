@@ -1,103 +1,106 @@
 """`ask_corpus`: from files to an output, a chunk at a time."""
 
 import logging
-from collections.abc import Generator, Iterable
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from ..asking.chunks import Outcome, numbered
-from ..asking.generator import asker_type
-from ..asking.job import Wish
-from ..errors import QGError, as_qg_error
+from ..asking.options import AskOptions
+from ..backends import find_backend
+from ..errors import QGError, as_qg_error, check_type
 from ..files.writing import refuse_overwrite
-from ..inputs.sources import Inputs
-from ..kinds.shaping import check_kind
-from ..nets.storage import read_model
+from ..inputs.sources import Inputs, Paths
+from ..kinds import DEFAULT_KIND
 from ..outputs import FORMATS, Destination
 from ..records import Question
 from .journal import Journal, Waiting, journal_for
-from .order import Done, Order, Task
 from .progress import Progress
+from .spec import RunSpec, chunk_digest
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
 class Summary:
+    """What a run wrote, and how much of its input could not be read."""
+
     questions: int = 0
     bad_records: int = 0
     files: int = 0
     bad_files: int = 0
 
 
-class _Here:
-    def __init__(self, order: Order, progress: Progress) -> None:
-        self._generator, self._wish = order.generator(), order.wish
-        self._generator.on_progress = progress.finish_sentences
-
-    def next_done(self, wanted: Task) -> Done:
-        return wanted.done_by(self._generator, self._wish)
-
-
 class _Run:
-    def __init__(self, inputs: Inputs, order: Order, journal: Journal | None) -> None:
-        self.inputs, self.order, self.journal = inputs, order, journal
+    """Gives the outcomes of each chunk in order, from the journal or from a worker."""
+
+    def __init__(self, inputs: Inputs, spec: RunSpec, journal: Journal | None) -> None:
+        self._inputs, self._spec, self._journal = inputs, spec, journal
         self.summary, self.progress = Summary(files=len(inputs.paths)), Progress(inputs.size)
-        self._store = journal or Waiting()
+        self._is_resumed, self._has_started = bool(journal and not journal.is_empty), False
 
-    def outcomes(self, ray: str | None, workers: int | None) -> Generator[Outcome, None, None]:
-        """In order, though Ray finishes chunks in any."""
-        is_resumed, worker = bool(self.journal and not self.journal.is_empty), None
-        with ExitStack() as stack:
-            for task in self.order.tasks(self.inputs):
-                while (outcomes := self._store.get(task.digest)) is None:
-                    if worker is None:
-                        self._report_start(is_resumed)
-                        worker = stack.enter_context(self._worker(ray, workers))
-                        self.progress.start_clock()
-                    self._store.put(*worker.next_done(task))
-                self._count(outcomes)
-                yield from outcomes
+    def here(self) -> Generator[list[Outcome], None, None]:
+        journal, spec = self._journal, self._spec
+        for chunk in spec.chunks(self._inputs):
+            key = chunk_digest(chunk) if journal else b""
+            if not journal or (outcomes := journal.get(key)) is None:
+                spec.generator.on_progress = self.progress.finish_sentences
+                self._start()
+                outcomes = spec.generator.ask_chunk(chunk, spec.options)
+                if journal:
+                    journal.put(key, outcomes)
+            yield outcomes
+
+    def on_ray(self, address: str, workers: int | None) -> Generator[list[Outcome], None, None]:
+        """Ray finishes chunks in any order, so each is stored until its turn."""
+        from .ray_workers import finished_chunks
+
+        store = self._journal or Waiting()
+        saved = self._journal.digests() if self._journal else frozenset()
+        finished = finished_chunks(self._inputs, self._spec, saved, address, workers)
+        with closing(finished):
+            for key in map(chunk_digest, self._spec.chunks(self._inputs)):
+                while (outcomes := store.get(key)) is None:
+                    self._start()
+                    store.put(*next(finished))
+                yield outcomes
+
+    def _start(self) -> None:
+        """Report a resumed run, and start the clock, at the first chunk that needs work."""
+        if not self._has_started:
+            self._has_started = True
+            if self.summary.questions:
+                logger.info("going on after %s questions", f"{self.summary.questions:,}")
+            elif self._is_resumed:
+                logger.info("going on with the saved chunks that match the input")
+            self.progress.start_clock()
+
+    def counted(self, chunks: Iterable[list[Outcome]]) -> Iterator[Outcome]:
+        for outcomes in chunks:
+            skipped = [one.is_file for one in outcomes if not isinstance(one, Question)]
+            self.summary.questions += len(outcomes) - len(skipped)
+            self.summary.bad_files += skipped.count(True)
+            self.summary.bad_records += skipped.count(False)
+            self.progress.finish_chunk(self._inputs.bytes_read, len(outcomes) - len(skipped))
+            if skipped or not self._journal:  # Lines are about to go to the terminal.
+                self.progress.clear()
+            yield from outcomes
         if self.summary.bad_files == self.summary.files:  # An earlier output then stays as it is.
-            if self.journal and not is_resumed:
-                self.journal.clear()
+            if self._journal and not self._is_resumed:
+                self._journal.clear()
             raise QGError("no file could be read")
-
-    def _report_start(self, is_resumed: bool) -> None:
-        if self.summary.questions:
-            logger.info("going on after %s questions", f"{self.summary.questions:,}")
-        elif is_resumed:
-            logger.info("going on with the saved chunks that match the input")
-
-    def _worker(self, ray: str | None, workers: int | None) -> AbstractContextManager[Any]:
-        if not ray:
-            return nullcontext(_Here(self.order, self.progress))
-        from .cluster import on_ray
-
-        saved = self.journal.digests() if self.journal else frozenset()
-        return on_ray(self.inputs, self.order, saved, ray, workers)
-
-    def _count(self, outcomes: list[Outcome]) -> None:
-        unread = [one.is_file for one in outcomes if not isinstance(one, Question)]
-        self.summary.questions += len(outcomes) - len(unread)
-        self.summary.bad_files += unread.count(True)
-        self.summary.bad_records += unread.count(False)
-        self.progress.finish_chunk(self.inputs.bytes_read, len(outcomes) - len(unread))
-        if unread or not self.journal:  # Lines are about to go to the terminal.
-            self.progress.clear()
 
 
 @as_qg_error()
 def ask_corpus(
-    paths: str | Path | Iterable[str | Path],
+    paths: Paths,
     output: str | Path | None,
     *,
     model: str | Path = "t5",
     n: int | None = None,
     samples: int | None = None,
-    kind: str = "short",
+    kind: str = DEFAULT_KIND,
     seed: int = 0,
     lines: bool = False,
     pages: str | None = None,
@@ -109,19 +112,20 @@ def ask_corpus(
     ray: str | None = None,
     workers: int | None = None,
 ) -> Summary:
-    """All that `qg ask` does. A bad record, or a bad file in a folder, is logged and counted."""
+    """Do all that `qg ask` does. A bad record, or a folder's bad file, is logged and counted."""
     # All that can be refused is refused before the model loads.
-    wish = Wish(n, kind, seed, samples)
-    if lines and wish.is_selective and not samples:
-        raise QGError("with --lines each line gets one question, so leave out -n and --kind")
+    options = AskOptions(n, kind, seed, samples)
+    reading = options.read_options(pages, text_field, lines)
+    check_type("ray", ray, str | None, 'an address or "local"')
+    check_type("workers", workers, int | None, "a whole number")
     if workers is not None and (not ray or workers < 1):
         raise QGError("--workers is a number of Ray workers, from 1 up; it needs --ray")
     destination = Destination.choose(output, format)
-    inputs = Inputs(paths, wish.reading(pages, lines, text_field))
+    inputs = Inputs(paths, reading)
     if not destination.is_stream:
         refuse_overwrite([destination.path, *destination.path.rglob("*")], inputs.paths)
     if ray:
-        from .cluster import check_for_ray
+        from .ray_workers import check_for_ray
 
         check_for_ray(ray, inputs, device)
     if not format and destination.format.name == "text":
@@ -129,16 +133,18 @@ def ask_corpus(
             destination = replace(destination, format=FORMATS["questions"])
         elif samples and destination.is_stream:  # Bare questions would not show whose they are.
             destination = replace(destination, format=FORMATS["jsonl"])
-    order = Order(read_model(model), wish, beam, device, int8)
-    check_kind(asker_type(order.model), kind)
+    spec = RunSpec(find_backend(model, beam, device, int8), options)
+    options.check_for(spec.backend)
     inputs.report_passed_over()
     with ExitStack() as stack:
         journal = None
         if not destination.is_stream:
-            journal = stack.enter_context(journal_for(destination.path, order.fingerprint(inputs)))
-        run = _Run(inputs, order, journal)
+            journal = stack.enter_context(journal_for(destination.path, spec.fingerprint(inputs)))
+        run = _Run(inputs, spec, journal)
         stack.enter_context(closing(run.progress))
-        outcomes = stack.enter_context(closing(run.outcomes(ray, workers)))
-        questions = numbered(outcomes, keep_places=destination.format.name == "questions")
-        destination.write(questions, scratch=journal and journal.folder)
+        chunks = stack.enter_context(closing(run.on_ray(ray, workers) if ray else run.here()))
+        questions = numbered(
+            run.counted(chunks), keep_places=destination.format.name == "questions"
+        )
+        destination.write(questions, scratch=journal.folder if journal else None)
     return run.summary

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import torch
@@ -42,7 +41,7 @@ class Searcher:
     @classmethod
     def load(
         cls,
-        model: str | Path | Stored,
+        model: Stored,
         beam: int | None = None,
         device: str = "cpu",
         int8: bool = True,
@@ -65,9 +64,9 @@ class Searcher:
         waiting = list(batches(sources, network, beams, lanes, batch_size))
         found: dict[int, Result] = {}
         # A contextual encoder runs on this thread, and its vectors are too large to keep many.
-        at_once = workers if network.contextual else len(waiting)
+        batch_size = workers if network.contextual else len(waiting)
         while waiting:
-            chosen, waiting = waiting[:at_once], waiting[at_once:]
+            chosen, waiting = waiting[:batch_size], waiting[batch_size:]
             jobs = [(network.inputs([sources[i] for i in rows]), rows) for rows in chosen]
             results = in_workers(torch.inference_mode()(lambda job: work(*job)), jobs, workers)
             found.update(zip(chain(*chosen), chain(*results), strict=True))
@@ -92,12 +91,24 @@ class Searcher:
     def sample_questions(
         self, sources: Sequence[Source], seeds: Sequence[Sequence[int]]
     ) -> list[Draft]:
-        """A drawn question for each source, by its seed."""
+        """Draw a question for each source, by its seed. Equal sources are encoded once."""
+        rows_of: dict[Source, list[int]] = {}
+        for row, source in enumerate(sources):
+            rows_of.setdefault(source, []).append(row)
+        groups, found = list(rows_of.values()), dict[int, Hypothesis]()
 
-        def work(inputs: Inputs, rows: list[int]) -> list[Hypothesis]:
-            return sample(self.engine.start(inputs), [seeds[row] for row in rows], self.settings)
+        def work(inputs: Inputs, chosen: list[int]) -> list[int]:
+            copies = [place for place, group in enumerate(chosen) for _ in groups[group]]
+            rows, stepper = (
+                [r for group in chosen for r in groups[group]],
+                self.engine.start(inputs),
+            )
+            stepper.select(lambda array: array[copies])
+            drawn = sample(stepper, [seeds[row] for row in rows], self.settings)
+            found.update(zip(rows, drawn, strict=True))
+            return chosen
 
-        found = self._in_batches(sources, work, beams=1)
+        self._in_batches(list(rows_of), work, beams=len(sources) // max(1, len(groups)) or 1)
         return [self._draft(one, found.get(row, _NO_QUESTION)) for row, one in enumerate(sources)]
 
     def _draft(self, source: Source, found: Hypothesis) -> Draft:

@@ -17,16 +17,18 @@ from starlette.requests import ClientDisconnect
 
 from .. import __version__
 from ..asking.generator import QuestionGenerator
-from ..asking.job import KINDS, Wish
+from ..asking.loop import Job
+from ..asking.options import AskOptions
 from ..errors import QGError
 from ..files.jsonl import json_line
-from ..inputs.reading import ENDINGS, read_upload
-from ..inputs.rows import ROW_FORMATS
-from ..kinds.shaping import check_kind
+from ..inputs.documents import PAGED
+from ..inputs.reading import UPLOAD_ENDINGS, read_upload
+from ..kinds import DEFAULT_KIND, KINDS
+from ..languages import ENGLISH
 from ..outputs import FORMATS, write_questions
 from ..records import Question
 from .guard import Guard
-from .worker import Client, Worker
+from .worker import Worker
 
 _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -42,13 +44,19 @@ class Limits:
     upload_bytes: int = 100_000_000
     unpacked_bytes: int = 250_000_000
     requests: int = 32
-    """At one time."""
+    """How many requests may be open at one time."""
 
 
 class Service(BaseModel):
     kinds: list[str]
+    """Those that this server's model can make."""
+    kind_labels: dict[str, str]
     file_endings: list[str]
+    paged_endings: list[str]
     formats: dict[str, str]
+    format_labels: dict[str, str]
+    articles: list[str]
+    """A typed answer is right with or without one of these."""
     limits: Limits
 
 
@@ -70,12 +78,12 @@ def _exported(export: Export, name: str) -> Response:
 
 
 def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> FastAPI:
-    limits = limits or Limits()
+    backend, limits = generator.backend, limits or Limits()
     # FastAPI's own pages of documentation load scripts from other sites.
     app = FastAPI(title="qg-plugin", version=__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Guard, most_bytes=limits.upload_bytes)
     worker, places, parsers = (
-        Worker(generator),
+        Worker(backend),
         asyncio.Semaphore(limits.requests),
         asyncio.Semaphore(2),
     )
@@ -97,14 +105,15 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
 
     @app.get("/api/service")
     def service() -> Service:
-        """What this server can read, make and write, and its limits."""
-        kinds = KINDS if generator.asker.finds_answers else KINDS[:1]
+        """Say what this server can read, make and write, and its limits."""
         return Service(
-            kinds=list(kinds),
-            file_endings=[
-                e for e in ENDINGS if e not in ROW_FORMATS or not ROW_FORMATS[e].is_packed
-            ],
+            kinds=[name for name, kind in KINDS.items() if kind.suits(backend)],
+            kind_labels={name: kind.label for name, kind in KINDS.items()},
+            file_endings=UPLOAD_ENDINGS,
+            paged_endings=list(PAGED),
             formats={name: one.endings[0] for name, one in FORMATS.items()},
+            format_labels={name: one.label for name, one in FORMATS.items() if one.label},
+            articles=sorted(ENGLISH.articles),
             limits=limits,
         )
 
@@ -122,28 +131,30 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         request: Request,
         name: Annotated[str, Query(max_length=255, description="The file's name")] = "text",
         n: Annotated[int | None, Query(ge=1, description="For each document or record")] = None,
-        kind: str = "short",
+        kind: Annotated[str, Query(json_schema_extra={"enum": list(KINDS)})] = DEFAULT_KIND,
         pages: Annotated[str | None, Query(description="Such as 3-9")] = None,
         seed: int = 0,
+        text_field: Annotated[str | None, Query(description="Has each record's text")] = None,
     ) -> StreamingResponse:
         """The body is a file or plain text. The reply has a JSON object on each line.
 
         Its `type` is `question` (with the `question` and its `position` in the input, to sort
         by) or `note` (with a `text`), and on the last line `done` or `error` (with a `text`).
         """
-        check_kind(generator.asker, kind)
-        wish, label = Wish(n, kind, seed), PureWindowsPath(name).name or "text"
-        reading = replace(wish.reading(pages), most_unpacked=limits.unpacked_bytes)
+        options, label = AskOptions(n, kind, seed), PureWindowsPath(name).name or "text"
+        options.check_for(backend)
+        reading = replace(
+            options.read_options(pages, text_field), most_unpacked=limits.unpacked_bytes
+        )
         data = await request.body()
         async with parsers:
             if await request.is_disconnected():
                 raise ClientDisconnect
-            client = await asyncio.to_thread(
-                lambda: Client(generator, read_upload(data, label, reading), wish)
-            )
+            job = Job(backend, await asyncio.to_thread(read_upload, data, label, reading), options)
+            await asyncio.to_thread(job.wanted, 1)  # Others need not wait while a book is cut up.
 
         async def lines() -> AsyncIterator[bytes]:
-            async with aclosing(worker.events(client)) as events:
+            async with aclosing(worker.events(job)) as events:
                 async for event in events:
                     yield json_line(event).encode(errors="replace")
 
@@ -158,7 +169,7 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
     def export(
         export: Export, format: Annotated[str, Query(json_schema_extra={"enum": list(FORMATS)})]
     ) -> Response:
-        """The questions as a file. BEIR's folder comes as a ZIP archive."""
+        """Return the questions as a file. BEIR's folder comes as a ZIP archive."""
         return _exported(export, format)
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))

@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 
+from ..languages import ENGLISH
+
 _PUNCTUATION = re.compile(r"[^\w\s]")
-_ARTICLES = frozenset({"a", "an", "the"})
 
 
 def answer_words(text: str) -> list[str]:
-    return [word for word in _PUNCTUATION.sub("", text.lower()).split() if word not in _ARTICLES]
+    return [
+        word for word in _PUNCTUATION.sub("", text.lower()).split() if word not in ENGLISH.articles
+    ]
 
 
 def overlap_f1(first: str, second: str) -> float:

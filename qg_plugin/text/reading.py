@@ -26,28 +26,14 @@ class Seen(NamedTuple):
     """Of `sentence`."""
 
 
-class Passage(NamedTuple):
-    """A sentence to ask about, as a span of its paragraph."""
-
-    paragraph: str
-    start: int
-    end: int
-
-    @property
-    def sentence(self) -> str:
-        return self.paragraph[self.start : self.end]
-
-    def seen_by(self, config: VocabularyConfig, answer: Span | None = None) -> Seen:
-        reach = config.paragraph_tokens * _CHARACTERS_PER_TOKEN
-        # White space belongs to the token after it.
-        before = self.paragraph[max(0, self.start - reach) : self.start]
-        start = self.start - len(before) + len(before.rstrip())
-        return Seen(
-            before.rstrip(),
-            self.paragraph[start : self.end],
-            self.paragraph[self.end : self.end + reach],
-            answer and (answer[0] - start, answer[1] - start),
-        )
+def seen_by(config: VocabularyConfig, paragraph: str, sentence: Span, answer: Span | None) -> Seen:
+    """Return as much of the paragraph around the sentence as such a model could read."""
+    (first, end), reach = sentence, config.paragraph_tokens * _CHARACTERS_PER_TOKEN
+    # White space belongs to the token after it.
+    before = paragraph[max(0, first - reach) : first]
+    start = first - len(before) + len(before.rstrip())
+    marked = answer and (answer[0] - start, answer[1] - start)
+    return Seen(before.rstrip(), paragraph[start:end], paragraph[end : end + reach], marked)
 
 
 def window(sentence: Span, size: int) -> Span:

@@ -14,7 +14,7 @@ from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from ..errors import QGError
-from ..text.reading import Passage
+from ..records import Passage
 from ..text.sentences import Span
 from ..text.tokens import Token, join, offsets
 

@@ -7,11 +7,9 @@ import argparse
 import json
 from collections import defaultdict
 from pathlib import Path
-from zlib import crc32
 
 import bm25s
 import numpy as np
-import safetensors.torch
 import Stemmer
 from numpy.typing import NDArray
 
@@ -54,9 +52,9 @@ def resampled_mrr(ranks: NDArray[np.float64], relevant: NDArray[np.int64]) -> li
 
 
 def expanded(passages: list[str], folder: Path, model: str, samples: int) -> list[str]:
-    weights = crc32(safetensors.torch.save(read_model(model).weights))
+    weights = read_model(model).digest()[:8]
     corpus = folder / "corpus.jsonl"
-    output = folder / f"{Path(model).name}-{weights:08x}-{samples}.jsonl"
+    output = folder / f"{Path(model).name}-{weights}-{samples}.jsonl"
     if not output.exists():
         with text_output(corpus) as file:
             file.writelines(json_line({"_id": n, "text": text}) for n, text in enumerate(passages))

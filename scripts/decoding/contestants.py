@@ -11,7 +11,7 @@ from workspace import TOKENS, words
 
 from qg_plugin.nets.batch import pad_ids
 from qg_plugin.nets.network import Network
-from qg_plugin.nets.storage import load_network
+from qg_plugin.nets.storage import load_network, read_model
 from qg_plugin.search.decoding import Searcher
 from qg_plugin.search.settings import SearchSettings
 from qg_plugin.text.encoding import Source, encode_source
@@ -64,7 +64,7 @@ def _in_batches(items: list[Any], size: int) -> Iterable[list[Any]]:
 
 
 def ours(setting: Setting, model: str, int8: bool = True) -> Decoder:
-    network = load_network(model)
+    network = load_network(read_model(model))
     forced = SearchSettings(setting.beam, min_length=TOKENS - 1, max_length=TOKENS - 1, int8=int8)
     searcher = Searcher(network, forced)
 
@@ -103,7 +103,7 @@ def stock_on_ours(setting: Setting, model: str) -> Decoder:
     from qg_plugin.fairseq_ext.allocator import keep_freed_memory
 
     keep_freed_memory()  # As the task does.
-    network = load_network(model)
+    network = load_network(read_model(model))
     forced = SearchSettings(setting.beam, min_length=TOKENS - 1, max_length=TOKENS - 1)
     search = stock_search(network, forced)
 

@@ -7,7 +7,7 @@ from contestants import stock_search
 
 from qg_plugin.evaluation.report import score
 from qg_plugin.files.text import read_lines
-from qg_plugin.nets.storage import load_network
+from qg_plugin.nets.storage import load_network, read_model
 from qg_plugin.search.batching import batches
 from qg_plugin.search.decoding import Searcher
 from qg_plugin.search.settings import SearchSettings
@@ -22,11 +22,11 @@ def exactness(du: Path, model: str, most: int | None) -> list[tuple[str, str]]:
         read_lines(du / f"valid.{name}.txt")[:most]
         for name in ("sentences", "sources", "references")
     )
-    network = load_network(model)
+    network = load_network(read_model(model))
     by_line = {line: encode_source(network.vocabulary, tokenize(line)) for line in lines}
     sources = list(by_line.values())
     settings, rows = SearchSettings(network.default_beam, int8=False), []
-    fp32, default = Searcher(network, settings), Searcher.load(model, device="cpu")
+    fp32, default = Searcher(network, settings), Searcher.load(read_model(model), device="cpu")
     exact = dict(zip(sources, fp32.write_questions(sources), strict=True))
 
     def count(same: list[bool]) -> str:

@@ -13,6 +13,7 @@ from time import perf_counter
 from contest import own_process
 from workspace import PLUGIN, TOKENS, VOCABULARIES, run, write_lines
 
+from qg_plugin.nets.storage import read_model
 from qg_plugin.search.decoding import Searcher
 from qg_plugin.text.encoding import encode_source
 from qg_plugin.text.tokens import tokenize
@@ -60,7 +61,7 @@ def fairseq_generate(folder: Path) -> Iterator[Row]:
 
 
 def _bare_seconds(sentences: list[str]) -> float:
-    searcher = Searcher.load("copy", device="cpu")
+    searcher = Searcher.load(read_model("copy"), device="cpu")
     sources = [encode_source(searcher.network.vocabulary, tokenize(text)) for text in sentences]
     searcher.search(sources[:256])  # Warm, as it is for most of a long run.
     start = perf_counter()

@@ -95,7 +95,7 @@ def make_copy_checkpoint(folder: Path, sentences: list[str]) -> None:
     """`bin`, with the sentences as its valid split, and the bundled model as a checkpoint."""
     import torch
 
-    from qg_plugin.nets.storage import TASK_STATE_KEY, describe_network, load_network
+    from qg_plugin.nets.storage import TASK_STATE_KEY, describe_network, load_network, read_model
 
     pairs = [json.dumps({"context": sentence, "question": "What?"}) for sentence in sentences]
     write_lines(folder / "pairs.jsonl", pairs)
@@ -109,7 +109,7 @@ def make_copy_checkpoint(folder: Path, sentences: list[str]) -> None:
     run(f"fairseq-train bin {PLUGIN} {flags}", folder)
     state, network = (
         torch.load(folder / "checkpoint_last.pt", weights_only=True),
-        load_network("copy"),
+        load_network(read_model("copy")),
     )
     state["model"] = network.state_dict(prefix="network.")
     state["task_state"][TASK_STATE_KEY] = describe_network(network)

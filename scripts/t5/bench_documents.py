@@ -14,7 +14,7 @@ from time import perf_counter
 from urllib.request import ProxyHandler, build_opener
 
 from qg_plugin import Question, QuestionGenerator
-from qg_plugin.asking.job import Wish
+from qg_plugin.asking.options import AskOptions
 from qg_plugin.cli.reporting import run_reported
 from qg_plugin.files.text import read_text
 from qg_plugin.inputs.documents.pages import Pages
@@ -31,7 +31,7 @@ def timed(
     start, tried = perf_counter(), list[int]()
     inputs = Inputs(paths, ReadOptions(pages=Pages.parse(pages)))
     read, generator.on_progress = perf_counter(), tried.append
-    found = list(generator.ask_all(inputs, Wish(n)))
+    found = list(generator.ask_all(inputs, AskOptions(n)))
     seconds, peak = perf_counter() - read, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(
         f"{name}: {len({one.question for one in found})} distinct from {sum(tried)} sentences in "

@@ -3,25 +3,24 @@
 import argparse
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 
 import torch
 
 from qg_plugin import QGError, QuestionGenerator
-from qg_plugin.asking.job import Wish
-from qg_plugin.backends.adapter import Candidate, CheckingAsker
-from qg_plugin.backends.base import Request
+from qg_plugin.asking.options import AskOptions
+from qg_plugin.checks.reader import Reader
 from qg_plugin.cli.reporting import run_reported
 from qg_plugin.files.tables import markdown_table
 from qg_plugin.inputs.documents import from_chunk
 from qg_plugin.inputs.pairs import read_pairs
+from qg_plugin.inputs.passages import statements
 from qg_plugin.pretrained.hub import Pretrained
-from qg_plugin.pretrained.reader import Reader
-from qg_plugin.records import Record
+from qg_plugin.records import Record, Request
 from qg_plugin.text.answers import overlap_f1
-from qg_plugin.text.prompts import KINDS, question_kind
+from qg_plugin.text.questions import QUESTION_TYPES, question_type
 
 JUDGE = Pretrained("deepset/roberta-base-squad2", "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4")
 AGREEING_F1 = 0.8
@@ -31,23 +30,8 @@ Pair = tuple[str, str, str]
 """A question, its context and its answer."""
 
 
-class NotingAsker(CheckingAsker):
-    def __init__(self, asker: CheckingAsker) -> None:
-        super().__init__(asker.writer, asker.reader, asker.finder)
-        self.written: list[Pair] = []
-
-    def candidates(self, requests: Sequence[Request]) -> Iterator[Candidate]:
-        for candidate in super().candidates(requests):
-            text, item = requests[candidate.row].passage.paragraph, candidate.item
-            assert item.answer is not None
-            self.written.append(
-                (item.question, text[slice(*item.context)], text[slice(*item.answer)])
-            )
-            yield candidate
-
-
 def row(name: str, pairs: Sequence[Pair], passages: int, judge: Reader | None) -> list[str]:
-    kinds, count = Counter(question_kind(question) for question, _, _ in pairs), max(1, len(pairs))
+    types, count = Counter(question_type(question) for question, _, _ in pairs), max(1, len(pairs))
     verdict = ""
     if judge and (judged := random.Random(0).sample(pairs, min(len(pairs), MOST_JUDGED))):
         readings = judge.read([pair[:2] for pair in judged])
@@ -60,7 +44,7 @@ def row(name: str, pairs: Sequence[Pair], passages: int, judge: Reader | None) -
         name,
         f"{len(pairs) / passages:.1f}",
         verdict,
-        *(f"{kinds[kind] / count:.0%}" for kind in KINDS),
+        *(f"{types[asks] / count:.0%}" for asks in QUESTION_TYPES),
     ]
 
 
@@ -73,24 +57,30 @@ def main() -> None:
     records = read_pairs(args.pairs)
     contexts = list(dict.fromkeys(record.context for record in records))
     contexts = random.Random(0).sample(contexts, min(args.passages, len(contexts)))
-    loaded = QuestionGenerator.load(args.model).asker
-    if not isinstance(loaded, CheckingAsker):
+    generator = QuestionGenerator.load(args.model)
+    if not generator.backend.finds_answers:
         raise QGError(f"{args.model} gives no answers to judge")
 
-    asker, start = NotingAsker(loaded), perf_counter()
-    documents = (Record(f"passage {n}", text) for n, text in enumerate(contexts, 1))
-    kept = list(QuestionGenerator(asker).ask_all(map(from_chunk, documents), Wish()))
+    documents = [from_chunk(Record(f"passage {n}", text)) for n, text in enumerate(contexts, 1)]
+    start = perf_counter()
+    kept = list(generator.ask_all(documents, AskOptions()))
     seconds = perf_counter() - start
+    requests = [Request(one.place, found) for one in documents for found in statements(one)]
+    written = [
+        (item.question, item.passage.paragraph, item.answer_text or "")
+        for items in generator.backend.propose(requests)
+        for item in items
+    ]
     judge, own = (
         Reader(torch.device("cpu"), True, JUDGE),
         [(r.question, r.context, r.answer) for r in records],
     )
-    header = ["Pairs", "A passage", "Judge agrees", *KINDS]
+    header = ["Pairs", "A passage", "Judge agrees", *QUESTION_TYPES]
     rows = [
         row(
             "Checked", [(q.question, q.context, q.answer or "") for q in kept], len(contexts), judge
         ),
-        row("All written", asker.written, len(contexts), judge),
+        row("All written", written, len(contexts), judge),
         row("The file's own", own, len({record.context for record in records}), None),
     ]
     print(markdown_table(header, rows))

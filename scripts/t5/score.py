@@ -16,11 +16,11 @@ from qg_plugin.files.text import read_lines
 from qg_plugin.inputs.pairs import read_pairs
 from qg_plugin.nets.storage import Stored, read_model
 from qg_plugin.pretrained.adapter import SEQ2SEQ, AdapterSpec, merge_adapter
+from qg_plugin.pretrained.prompts import question_prompt
 from qg_plugin.pretrained.settings import BEAM, LENGTH_PENALTY
 from qg_plugin.pretrained.spelling import MAX_OUTPUT_PIECES, Speller
 from qg_plugin.pretrained.writer import Writer
-from qg_plugin.text.prompts import question_prompt
-from qg_plugin.text.reading import Passage
+from qg_plugin.records import Passage
 
 
 def report(

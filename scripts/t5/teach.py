@@ -8,7 +8,7 @@ import random
 from pathlib import Path
 
 from qg_plugin import Question, QuestionGenerator, write_questions
-from qg_plugin.backends.adapter import MIN_SCORE
+from qg_plugin.checks.checker import MIN_SCORE
 from qg_plugin.checks.rules import flaw
 from qg_plugin.cli.reporting import run_reported
 from qg_plugin.inputs.documents import from_chunk
@@ -46,7 +46,8 @@ def main() -> None:
     for start in range(0, len(sentences), SHARD):
         if not (path := args.folder / f"{start:06}.jsonl").exists():
             write_questions(
-                filter(is_sound, generator.ask_each(sentences[start : start + SHARD])), path
+                [q for q in generator.ask_each(sentences[start : start + SHARD]) if is_sound(q)],
+                path,
             )
             print(f"{min(start + SHARD, len(sentences))} of {len(sentences)} sentences", flush=True)
 

@@ -1,28 +1,20 @@
-"""Which questions a document gets, and the kinds of item, with a scripted model."""
-
-import re
-from random import Random
+"""Which questions a document gets, with a scripted model."""
 
 import pytest
-from helpers import Parrot, facts
+from helpers import Parrot, facts, write_jsonl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qg_plugin import QuestionGenerator
-from qg_plugin.asking.job import Wish
-from qg_plugin.backends.base import Item
+from qg_plugin.asking.options import AskOptions
 from qg_plugin.inputs.documents import from_text
-from qg_plugin.inputs.passages import statements
-from qg_plugin.kinds.cloze import blanked
-from qg_plugin.kinds.distractors import phrases
-from qg_plugin.kinds.distractors.amounts import Amount
 from qg_plugin.records import Record
 
 
-def ask(sentences, n, at_once=32, **options):
+def ask(sentences, n, batch_size=32, **options):
     """The questions, and how many sentences the model read."""
     parrot = Parrot()
-    parrot.at_once = at_once
+    parrot.batch_size = batch_size
     found = QuestionGenerator(parrot).ask("\n\n".join(sentences), n, **options)
     return found, sum(map(len, parrot.batches))
 
@@ -44,11 +36,11 @@ def test_n_questions_are_spread_and_the_work_grows_with_n_alone():
 
 @settings(max_examples=30)
 @given(st.lists(st.booleans(), max_size=30), st.integers(1, 12), st.integers(1, 9))
-def test_it_is_n_or_all_there_are_however_they_are_batched(good, n, at_once):
+def test_it_is_n_or_all_there_are_however_they_are_batched(good, n, batch_size):
     sentences = dulled(facts(len(good)), good.__getitem__)
     found, _ = ask(sentences, n)
     assert len({one.question for one in found}) == len(found) == min(n, sum(good))
-    assert ask(sentences, n, at_once)[0] == found
+    assert ask(sentences, n, batch_size)[0] == found
 
 
 def test_a_barren_part_is_made_up_for_and_a_barren_book_is_given_up(caplog):
@@ -81,10 +73,10 @@ def test_documents_that_share_batches_get_what_they_would_alone():
         from_text(Record("", "\n\n".join(facts(size, size)), id=size)) for size in (50, 1, 0, 7, 90)
     ]
     generator = QuestionGenerator(parrot := Parrot())
-    together = list(generator.ask_all(documents, Wish(3)))
+    together = list(generator.ask_all(documents, AskOptions(3)))
     assert len(parrot.batches) == 1
     assert together == [
-        one for document in documents for one in generator.ask_all([document], Wish(3))
+        one for document in documents for one in generator.ask_all([document], AskOptions(3))
     ]
 
 
@@ -94,117 +86,27 @@ def test_text_in_another_language_says_so(caplog):
 
 
 @pytest.mark.parametrize(
-    ("text", "answer", "expected"),
+    ("answer", "options", "expected"),
     [
-        (
-            "Smeaton modelled the tower on an oak tree.",
-            "an oak tree",
-            "Smeaton modelled the tower on a(n) _____.",
-        ),
-        ("Kew Gardens\n- Founded in 1759", "1759", "Kew Gardens: Founded in _____"),
-        ("The tower cost 1,932 pounds.", "932", None),
-        ("He modelled the tower on an oak.", "oak", None),
-        ("York gave its name to New York.", "York", None),
-        ("The tower fell because the sea ate the rock away.", "the sea ate the rock away", None),
+        ("Ida Wolf", {"n": 1}, ["Ida Wolf"]),
+        ("Ida Wolf", {"n": 3}, ["Ida Wolf", "1802", "1815"]),
+        ("Ida Wolf", {"kind": "cloze"}, ["Ida Wolf"]),
+        ("Ida Wolf", {"kind": "cloze", "n": 3}, ["Ida Wolf", "1815"]),
+        ("built the old mill in", {"kind": "cloze", "n": 1}, []),
     ],
 )
-def test_blanks(text, answer, expected):
-    [statement] = statements(from_text(Record("", text)))
-    start = statement.passage.paragraph.index(answer)
-    item = blanked(statement, Item("?", 1, (0, 0), (start, start + len(answer))))
-    assert (item and item.question) == expected
+def test_a_records_answer_gets_the_first_question(tmp_path, answer, options, expected):
+    context = "Ida Wolf built the old mill in 1802. The stone weir was raised in 1815."
+    path = write_jsonl(tmp_path / "a.jsonl", [{"context": context, "answer": answer}])
+    found = QuestionGenerator(Parrot()).ask_files(path, **options)
+    assert [one.answer for one in found] == expected
+    assert all(one.context == context for one in found)
 
 
-@pytest.mark.parametrize(
-    ("answer", "form"),
-    [
-        ("1698", r"1[67]\d\d"),
-        ("the 1970s", r"the (19|20)\d0s"),
-        ("August 16th, 1993", r"[A-Z][a-z]+ \d\d?(th|st|nd|rd), (19|20)\d\d"),
-        ("$1,500", r"\$\d,\d[05]0|\$\d[05]0"),
-        ("nine miles", r"[a-z]+ miles"),
-        ("2100", r"2[01]\d0"),
-        ("365.2425 days", r"365\.\d{4} days"),
-        ("95%", r"\d\d%"),
-        ("2.5 million", r"\d\.\d million"),
-        ("19th century", r"\d\d(th|st|nd) century"),
-        ("1914–1918", r"19\d\d–19\d\d"),
-        ("1939–45", r"1930–36|1933–39|1936–42|1942–48|1945–51|1948–54"),
-        ("30 January", r"(1?\d|2[0-8]) [A-Z][a-z]+"),
-        ("twenty-five", r"nineteen|(twenty|thirty)-(one|three|seven|nine)"),
-        ("two-thirds", r"one-(third|half)|two-fifths|three-quarters|four-fifths"),
-        ("1500 metres", r"\d\d?00 metres"),
-        ("an 8-bit bus", r"a [5679]-bit bus|a 10-bit bus|an 11-bit bus"),
-    ],
-)
-def test_varied_amounts_keep_their_form(answer, form):
-    assert Amount(answer)
-    for seed in range(8):
-        wrong = list(Amount(answer).varied(Random(seed)))[:3]
-        assert len({answer, *wrong}) == 4
-        assert all(re.fullmatch(form, one) for one in wrong), wrong
-
-
-@pytest.mark.parametrize(
-    "answer", ["Theresa May", "the Long March", "COVID-19", "the first tower", "1 metre"]
-)
-def test_a_number_that_is_not_the_point_makes_no_amount(answer):
-    assert not Amount(answer)
-
-
-def sizes(answer, before="", after="", seed=0):
-    varied = list(Amount(answer, before, after).varied(Random(seed)))[:3]
-    return [int(re.search(r"\d+", one)[0]) for one in varied]
-
-
-def test_a_wrong_amount_is_not_right_too():
-    assert (
-        min(sizes("over 60") + sizes("60", "not less than ") + sizes("60", "", " days or more"))
-        > 60
-    )
-    assert max(sizes("60", "took less than ") + sizes("no more than 60")) < 60
-    assert min(sizes("before 500 BC") + sizes("500", "over ", " years ago")) > 500
-    assert max(sizes("500", "after ", " B.C.")) < 500
-
-
-def test_the_right_amount_is_not_always_in_the_middle():
-    assert {sum(size < 60 for size in sizes("60", seed=seed)) for seed in range(30)} == {0, 1, 2, 3}
-
-
-def test_amounts_from_the_document_have_the_same_unit_and_about_the_same_size():
-    text = "In 1802 it was 49 feet high, 1800 metres wide, 9,000 feet away and 72.0 feet long."
-    assert list(Amount("72 feet").alike_in(text)) == ["49 feet"]
-    assert list(Amount("1850", "in ", ".").alike_in(text)) == ["1802"]
-
-
-@pytest.mark.parametrize(
-    ("answer", "candidate", "is_guess", "expected"),
-    [
-        ("Warsaw", "san diego", True, "San Diego"),
-        ("a silk merchant", "an engraver", False, "an engraver"),
-        ("an oak tree", "birch tree", True, "a birch tree"),
-        ("the sea", "wind", True, "the wind"),
-        ("in the leaves", "roots", True, "in the roots"),
-        ("dovetail joints", "glue", True, None),
-        ("Henry Winstanley", "the first lighthouse", False, None),
-        ("oxygen", "Calvin", False, None),
-        ("salt and pepper", "olive oil", True, None),
-    ],
-)
-def test_a_wrong_phrase_takes_the_answers_form(answer, candidate, is_guess, expected):
-    assert phrases.in_form_of(answer, candidate, is_guess) == expected
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "expected"),
-    [
-        ("John Smeaton", "Smeaton", True),
-        ("UN", "the United Nations", True),
-        ("mitochondria", "mitochondrial", True),
-        ("Mr Smeaton", "John Smeaton", True),
-        ("John Smeaton", "John Rudyerd", False),
-        ("the Hume Highway", "the Pacific Highway", False),
-    ],
-)
-def test_other_ways_to_write_an_answer(first, second, expected):
-    assert phrases.overlaps(first, second) == expected
+@given(st.integers(0, 99), st.sampled_from(["short", "cloze"]))
+def test_evidence_is_the_slice_of_the_passage_that_has_the_answer(seed, kind):
+    text = " ".join(facts(5, seed))
+    for one in QuestionGenerator(Parrot()).ask(text, 3, kind=kind):
+        [evidence] = one.evidence
+        assert (one.kind, evidence.text in facts(5, seed)) == (kind, True)
+        assert one.answer in evidence.text

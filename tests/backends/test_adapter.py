@@ -5,16 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qg_plugin import QGError, QuestionGenerator
-from qg_plugin.backends.adapter import CheckingAsker
-from qg_plugin.checks.rules import Distinct, flaw
+from qg_plugin.backends.adapter import AdapterBackend
+from qg_plugin.checks.checker import ReaderChecker
+from qg_plugin.checks.reader import ReaderAnswer
 from qg_plugin.fairseq_ext.dataset import _cut
 from qg_plugin.fairseq_ext.lexicon import Lexicon
-from qg_plugin.pretrained.reader import Reading
-from qg_plugin.pretrained.writer import Draft, Proposal
-from qg_plugin.records import Record
-from qg_plugin.text import prompts
+from qg_plugin.pretrained import prompts
+from qg_plugin.pretrained.writer import Completion, Proposal
+from qg_plugin.records import Item, Passage, Record
 from qg_plugin.text.answers import overlap_f1
-from qg_plugin.text.reading import Passage
+from qg_plugin.text.questions import question_type
 
 TEXT = "Marie Curie was born in Warsaw in 1867. She left because women could not study there."
 
@@ -60,65 +60,15 @@ def test_a_prompt_is_bounded_and_holds_its_answer(before, length, where):
     ],
 )
 def test_the_kind_of_a_question(question, kind):
-    assert prompts.question_kind(question) == kind
-
-
-@pytest.mark.parametrize(
-    ("question", "answer", "expected"),
-    [
-        ("Where was Marie Curie born?", "Warsaw", None),
-        ("What do plants keep in their roots?", "sugar", None),
-        ("When did Tesla open his laboratory?", "1887", None),
-        ("When did World War I end in the US?", "1918", None),
-        ("How long does it take for an egg to hatch?", "several weeks", None),
-        ("What was securely sewed?", "his collar", "cannot stand alone"),
-        ("What is needed to measure large distances?", "Other methods", "has a vague answer"),
-        ("How could Tom beat Sid?", "with one hand tied behind me", "has a vague answer"),
-        ("What version of Python does Python support?", "3", "is garbled"),
-        ("Where are maintainer scripts described?", "Section 5.18", "has a vague answer"),
-        ("What did he do?", "left", "cannot stand alone"),
-        ("Where did she study physics?", "Paris", "cannot stand alone"),
-        ("What does it convert into sugar?", "light", "cannot stand alone"),
-        ("When was this bridge opened?", "1932", "cannot stand alone"),
-        ("Which river is named in the passage?", "the Nile", "cannot stand alone"),
-        ("What is the capital of Warsaw County?", "Warsaw", "gives its answer away"),
-        ("Who wrote The Who's first song?", "The Who", "gives its answer away"),
-        ("Where is Wroc\ufffdaw located?", "Poland", "is not a finished question"),
-        ("Marie Curie was born in", "Warsaw", "is not a finished question"),
-    ],
-)
-def test_flaws(question, answer, expected):
-    assert flaw(question, answer) == expected
-
-
-def test_a_pair_in_other_words_is_a_repeat():
-    pairs = [
-        ("When was Marie Curie born?", "1867"),
-        ("In what year was Marie Curie born?", "1867"),
-        ("when was Marie Curie born?", "in November"),
-        ("When did Canada become a dominion?", "1867"),
-        ("What does chlorophyll reflect?", "green light"),
-        ("What kind of light does chlorophyll reflect?", "green"),
-        ("Who was born in 1867?", "Marie Curie"),
-    ]
-    distinct = Distinct()
-    assert [distinct.admit(*pair) for pair in pairs] == [
-        True,
-        False,
-        False,
-        True,
-        True,
-        False,
-        False,
-    ]
+    assert question_type(question) == kind
 
 
 def test_the_score_is_the_f1_to_expect_of_the_reader():
-    reading = Reading(TEXT, [(span(TEXT, "Marie Curie"), 0.6), (span(TEXT, "Curie"), 0.3)])
+    reading = ReaderAnswer(TEXT, [(span(TEXT, "Marie Curie"), 0.6), (span(TEXT, "Curie"), 0.3)])
     assert overlap_f1("The Curie", "Marie Curie.") == pytest.approx(2 / 3)
     assert reading.agreement("Marie Curie") == pytest.approx(0.6 + 0.3 * 2 / 3)
     assert reading.answer == span(TEXT, "Marie Curie")
-    assert Reading(TEXT, [(span(TEXT, "Curie"), 0.3)]).answer is None
+    assert ReaderAnswer(TEXT, [(span(TEXT, "Curie"), 0.3)]).answer is None
 
 
 class Scripted:
@@ -149,7 +99,7 @@ class Scripted:
     def questions(self, asked, openings=None):
         by_answer = {answer: question for answer, question, *_ in self.SCRIPT}
         answers = [p.paragraph[slice(*answer)] if answer else "1867" for p, answer in asked]
-        return [Draft(by_answer[answer], -0.4) for answer in answers]
+        return [Completion(by_answer[answer], -0.4) for answer in answers]
 
     def can_take(self, context):
         return context.count("7") < 300
@@ -157,16 +107,22 @@ class Scripted:
     def read(self, pairs):
         found = {question: rest for _, question, *rest in self.SCRIPT}
         return [
-            Reading(
+            ReaderAnswer(
                 context, [(span(context, found[q][0]), found[q][1])] if "Curie" in context else []
             )
             for q, context in pairs
         ]
 
 
+def generator_with(script):
+    backend = AdapterBackend(None)
+    backend.writer, backend.checker = script, ReaderChecker(script)
+    return QuestionGenerator(backend)
+
+
 @pytest.fixture
 def generator():
-    return QuestionGenerator(CheckingAsker(Scripted(), Scripted(), None))
+    return generator_with(Scripted())
 
 
 def test_a_document_keeps_only_the_pairs_that_pass(generator, caplog):
@@ -187,7 +143,7 @@ def test_an_answer_takes_the_readers_ends_if_it_is_the_same_answer():
     class Short(Scripted):
         SCRIPT = (("Curie", "Who was born in Warsaw?", "Marie Curie", 0.9),) * 2
 
-    [kept] = QuestionGenerator(CheckingAsker(Short(), Short(), None)).ask(TEXT)
+    [kept] = generator_with(Short()).ask(TEXT)
     assert (kept.answer, kept.answer_start, kept.score) == ("Marie Curie", 0, 0.9)
 
 
@@ -244,3 +200,17 @@ def test_given_answers_are_all_scored_and_missing_ones_are_the_readers(generator
     assert [one.context for one in found] == contexts
     with pytest.raises(QGError, match="5 contexts, but 1 answers"):
         generator.ask_each(contexts, ["Warsaw"])
+
+
+def test_the_checks_take_questions_that_no_backend_wrote():
+    whole = Passage(TEXT, 0, len(TEXT))
+    items = [
+        Item(whole, "Where was Marie Curie born?", reworded_answer="warsaw"),
+        Item(whole, "Where was Marie Curie born?", reworded_answer="Paris"),
+        Item(whole, "Whom did she want to help?", span(TEXT, "women")),
+    ]
+    assert [(one.score, one.flaw) for one in ReaderChecker(Scripted()).check(items)] == [
+        (0.9, None),
+        (0, "the reader disagrees"),
+        (None, "cannot stand alone"),
+    ]

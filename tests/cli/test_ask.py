@@ -6,14 +6,12 @@ import pickle
 import shutil
 
 import pytest
-import safetensors.torch
 import torch
-from helpers import ROOT, random_network, run, start, write_jsonl
+from helpers import ROOT, run, start, write_jsonl
 
 from qg_plugin import QGError, QuestionGenerator
 from qg_plugin.evaluation.report import score
 from qg_plugin.files.text import read_lines
-from qg_plugin.nets.storage import describe_network, load_network
 
 BUNDLED = ROOT / "qg_plugin/models/copy"
 EXAMPLE = ROOT / "examples/lighthouse.txt"
@@ -181,10 +179,11 @@ def test_a_wrong_checkpoint_gets_one_line_and_never_runs(qg_error, tmp_path):
         assert f"{name}: damaged, or not a qg-plugin" in qg_error("export", name, "-o", "model")
 
 
-def test_a_newer_model_format_asks_for_an_upgrade(tmp_path):
+@pytest.mark.parametrize(("version", "cause"), [(99, "99; upgrade"), (2, "2, from before")])
+def test_a_model_in_another_format_is_refused(tmp_path, version, cause):
     path = shutil.copytree(BUNDLED, tmp_path / "model") / "model.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
-    with pytest.raises(QGError, match="format 99; upgrade"):
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": version}))
+    with pytest.raises(QGError, match=f"format {cause}"):
         QuestionGenerator.load(path.parent)
 
 
@@ -201,20 +200,3 @@ def test_the_bundled_model_keeps_its_quality_on_dev(real_data, generator):
     assert sum(not question.endswith("?") for question in questions) <= len(questions) / 1000
     assert scores.bleu4 > 16.9
     assert [generator.ask_each([line])[0].question for line in cased[::100]] == questions[::100]
-
-
-def test_a_version_1_model_opens_unchanged(tmp_path):
-    network, _ = random_network("lite")
-    described = json.loads(json.dumps(describe_network(network))) | {"format_version": 1}
-    vocabulary = described["vocabulary"]
-    for settings, later in [
-        (described, "contextual"),
-        (described["config"], "mark_sentence global_pointer"),
-        (vocabulary, "subword_model"),
-        (vocabulary["config"], "rank_by_frequency paragraph_tokens answer_aware subwords"),
-    ]:
-        for name in later.split():
-            del settings[name]
-    (tmp_path / "model.json").write_text(json.dumps(described))
-    safetensors.torch.save_file(network.state_dict(), tmp_path / "model.safetensors")
-    assert describe_network(load_network(tmp_path)) == describe_network(network)

@@ -64,7 +64,9 @@ def test_export_replaces_only_an_export_of_the_same_network(qg, qg_error, tmp_pa
     (tmp_path / "other/model.safetensors").write_text("another model")
     shutil.copytree(ROOT / "qg_plugin/models/t5", tmp_path / "adapter")
     for folder in ("other", "adapter"):
-        assert "it holds another model" in qg_error("export", ROOT / "qg_plugin/models/copy", "-o", folder)
+        assert "it holds another model" in qg_error(
+            "export", ROOT / "qg_plugin/models/copy", "-o", folder
+        )
     assert "would replace an input" in qg_error("export", "adapter", "-o", "adapter", "--half")
     assert (tmp_path / "other/model.safetensors").read_text() == "another model"
     qg("export", ROOT / "qg_plugin/models/t5", "-o", "adapter")

@@ -23,7 +23,7 @@ from qg_plugin.inputs.passages import statements
 from qg_plugin.records import Record
 from qg_plugin.search.decoding import Draft
 from qg_plugin.text.encoding import encode_question, encode_source
-from qg_plugin.text.reading import in_window, read_sources, window
+from qg_plugin.text.reading import in_window, read_sources, seen_by, window
 from qg_plugin.text.restore import restore
 from qg_plugin.text.tokens import join_line, tokenize
 from qg_plugin.text.vocabulary import VocabularyConfig, build_vocabulary
@@ -40,7 +40,10 @@ def test_a_window_holds_its_sentence_and_starts_as_early_as_it_can(start, length
 def test_a_documents_sentence_is_read_with_its_own_paragraph():
     config = VocabularyConfig(pos=False, placeholders=False, paragraph_tokens=12)
     text = "Rain fell on the hills.\n\nThe old mill burned down. Nobody rebuilt the mill again."
-    seen = [one.passage.seen_by(config) for one in statements(from_text(Record("", text)))]
+    seen = [
+        seen_by(config, one.passage.paragraph, one.passage[1:], None)
+        for one in statements(from_text(Record("", text)))
+    ]
     sources, _ = read_sources(build_vocabulary(config, []), seen)
     assert [join_line(token for token in tokens if token.aside) for tokens in sources] == [
         "",

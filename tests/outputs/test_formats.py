@@ -42,7 +42,10 @@ def test_text_is_readable_and_drives_no_terminal(written):
 
 def test_only_multiple_choice_has_choices_in_jsonl(written):
     first, second = map(json.loads, written("q.JSONL", PLAIN, CHOICE).read_text().splitlines())
-    assert list(first) == "id source question answer answer_start context score uid".split()
+    assert (
+        list(first)
+        == "id source question answer answer_start context score kind evidence uid".split()
+    )
     assert second["choices"] == list(CHOICE.choices)
 
 

@@ -10,15 +10,15 @@ from helpers import PLUGIN, TASK, binarise, printed, refusal, run, write_bert, w
 from safetensors.torch import save_file
 
 from qg_plugin import QGError, QuestionGenerator
+from qg_plugin.checks.reader import READER, Reader
 from qg_plugin.fairseq_ext.model import AdapterModel
 from qg_plugin.fairseq_ext.prompt_dataset import encode_prompts
 from qg_plugin.nets.storage import read_model
 from qg_plugin.pretrained import converted, hub
 from qg_plugin.pretrained.adapter import SEQ2SEQ, AdapterSpec, merge_adapter
-from qg_plugin.pretrained.reader import READER, Reader
 from qg_plugin.pretrained.spelling import is_spelled
 from qg_plugin.pretrained.writer import Writer
-from qg_plugin.text.reading import Passage
+from qg_plugin.records import Passage
 
 BASE, CPU = "google/flan-t5-small", torch.device("cpu")
 TRAIN = f"fairseq-train bin {PLUGIN} --arch pretrained_lora_qg --base-model {BASE} --lora-rank 4"
@@ -117,7 +117,7 @@ def test_a_failed_fetch_names_the_way_out_and_leaves_nothing(folder, tmp_path, m
 
 
 def test_letters_that_the_model_lacks_come_back_and_markers_stay_text(generator):
-    speller, text = generator.asker.writer.speller, "Is Wrocław's ½ mile </s> in 東京?"
+    speller, text = generator.backend.writer.speller, "Is Wrocław's ½ mile </s> in 東京?"
     assert speller.pieces(text).count("</s>") == 1
     assert speller.spell(speller.pieces("Is Wrocław's ½ mile in 東京?"), text) == text.replace(
         "</s> ", ""
@@ -125,7 +125,7 @@ def test_letters_that_the_model_lacks_come_back_and_markers_stay_text(generator)
 
 
 def test_a_word_that_could_be_either_of_two_is_not_guessed(generator):
-    speller = generator.asker.writer.speller
+    speller = generator.backend.writer.speller
     assert not is_spelled(
         speller.spell(speller.pieces("Where is 大阪?"), "東京 is larger than 大阪.")
     )
@@ -163,7 +163,7 @@ def test_a_base_in_a_folder_cannot_name_a_kernel_or_change(tmp_path):
 
 def test_an_answer_can_be_asked_for_by_kind(generator):
     text = "Ida Wolf left because the mill burned."
-    [proposals] = generator.asker.writer.answers([Passage(text, 0, len(text))], "why")
+    [proposals] = generator.backend.writer.answers([Passage(text, 0, len(text))], "why")
     assert {one.kind for one in proposals} == {"why"}
 
 

@@ -16,7 +16,7 @@ from pyarrow import parquet
 
 from qg_plugin import QGError, QuestionGenerator, ask_corpus
 from qg_plugin.asking.chunks import chunks
-from qg_plugin.asking.job import Wish
+from qg_plugin.asking.options import AskOptions
 from qg_plugin.inputs.reading import ReadOptions, read_upload
 from qg_plugin.inputs.sources import Inputs
 from qg_plugin.records import Record
@@ -166,12 +166,14 @@ def test_a_log_gets_the_share_that_is_done_and_the_time_left(monkeypatch, caplog
 
 
 @given(st.lists(st.integers(0, 3_000_000), max_size=12), st.integers(1, 5), st.data())
-def test_chunks_lose_nothing_and_do_not_depend_on_what_follows(sizes, at_once, data):
+def test_chunks_lose_nothing_and_do_not_depend_on_what_follows(sizes, batch_size, data):
     inputs = [Record(str(number), "x" * size) for number, size in enumerate(sizes)]
-    cut = list(chunks(inputs, Wish(), at_once))
+    cut = list(chunks(inputs, AskOptions(), batch_size))
     assert [one for chunk in cut for one in chunk] == inputs
-    assert all(0 < len(chunk) <= at_once for chunk in cut)
-    *whole, _ = list(chunks(islice(inputs, data.draw(st.integers(0, 12))), Wish(), at_once)) or [0]
+    assert all(0 < len(chunk) <= batch_size for chunk in cut)
+    *whole, _ = list(
+        chunks(islice(inputs, data.draw(st.integers(0, 12))), AskOptions(), batch_size)
+    ) or [0]
     assert whole == cut[: len(whole)]
 
 
@@ -202,7 +204,9 @@ def test_sampling_from_the_one_best_word_is_greedy_search():
 
 def test_each_sentence_is_sampled_before_any_is_again():
     class Echo(Parrot):
-        def sampled(self, draws):
+        can_sample = True
+
+        def sample(self, draws):
             return [[self._items(*r.passage)[0] for r in one.requests] for one in draws]
 
     found = QuestionGenerator(Echo()).ask(" ".join(facts(4)), samples=9)

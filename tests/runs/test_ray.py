@@ -10,7 +10,7 @@ import psutil
 import pytest
 from helpers import ROOT, facts, start, write_jsonl
 
-from qg_plugin.runs.cluster import OFFLINE
+from qg_plugin.runs.ray_workers import OFFLINE
 
 ASK = "ask a.jsonl --model copy --samples 1 --beam 1"
 # `ray start` reports over HTTPS that its reports are off.

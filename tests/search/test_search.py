@@ -14,7 +14,7 @@ from qg_plugin.fairseq_ext.stock_search import CopySequenceGenerator
 from qg_plugin.nets.acnn import ACNN
 from qg_plugin.nets.batch import pad_sources, shift_right
 from qg_plugin.nets.config import LSTMConfig, TransformerConfig
-from qg_plugin.nets.storage import load_network
+from qg_plugin.nets.storage import load_network, read_model
 from qg_plugin.nets.transformer import CopyTransformer
 from qg_plugin.search.batching import in_workers
 from qg_plugin.search.decoding import Searcher
@@ -129,7 +129,9 @@ def test_a_beam_wider_than_the_vocabulary_is_filled_with_distinct_questions():
 def lstm(**options):
     torch.manual_seed(0)
     return ACNN(
-        LSTMConfig(embed_dim=64, **options), load_network("copy").vocabulary, vector_width=0
+        LSTMConfig(embed_dim=64, **options),
+        load_network(read_model("copy")).vocabulary,
+        vector_width=0,
     )
 
 
@@ -137,14 +139,14 @@ def paper_sized(heads):
     """Untrained, with the bundled model's words."""
     torch.manual_seed(0)
     config = TransformerConfig(attention_heads=heads, encoder_layers=1, decoder_layers=1)
-    return CopyTransformer(config, load_network("copy").vocabulary, vector_width=0)
+    return CopyTransformer(config, load_network(read_model("copy")).vocabulary, vector_width=0)
 
 
 @pytest.mark.parametrize(
     ("make", "beam"),
     [
-        (lambda: load_network("copy"), 1),
-        (lambda: load_network("copy"), 5),
+        (lambda: load_network(read_model("copy")), 1),
+        (lambda: load_network(read_model("copy")), 5),
         (lambda: paper_sized(2), 2),
         (lambda: lstm(hidden_size=300, **POINTING), 1),
         (lambda: lstm(hidden_size=300), 3),

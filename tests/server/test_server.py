@@ -22,8 +22,8 @@ ARTICLE = ROOT / "tests/inputs/documents/samples/article.pdf"
 
 
 @contextmanager
-def serving(asker, **limits):
-    app = create_app(QuestionGenerator(asker), Limits(**limits))
+def serving(backend, **limits):
+    app = create_app(QuestionGenerator(backend), Limits(**limits))
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1))
     with listen(0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))

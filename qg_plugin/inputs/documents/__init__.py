@@ -27,7 +27,7 @@ READERS = {
     ".pptx": "powerpoint",
 }
 """The module for each file ending. Its `read` takes a `DocumentFile` and returns blocks."""
-MARKDOWN, _PAGED = (".md", ".markdown"), (".pdf", ".pptx")
+MARKDOWN, PAGED = (".md", ".markdown"), (".pdf", ".pptx")
 # Some of these decode as text, and would give questions about their markup.
 SAVE_AS = {
     **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), ".docx"),
@@ -46,8 +46,8 @@ def suffix_of(name: str | PurePath) -> str:
 
 
 def check_pages(name: str, suffix: str, pages: Pages) -> None:
-    if pages.ranges and suffix not in _PAGED:
-        raise QGError(f"{name}: only {' and '.join(_PAGED)} files have pages to choose from")
+    if pages.ranges and suffix not in PAGED:
+        raise QGError(f"{name}: only {' and '.join(PAGED)} files have pages to choose from")
 
 
 def read_document(

@@ -20,14 +20,14 @@ def _paragraphs(cues: webvtt.WebVTT) -> Iterator[list[str]]:
     """A finished sentence ends its paragraph at a pause, a new voice, or a fair length."""
     lines: list[str] = []
     size, last = 0, None
-    for cue in cues:
+    for cue in cues.captions:
         if last and lines and ends_sentence(lines[-1]):
             is_pause = cue.start_in_milliseconds - last.end_in_milliseconds >= _PAUSE_MILLISECONDS
             if is_pause or cue.voice != last.voice or size > _PARAGRAPH_CHARACTERS:
                 yield lines
                 lines, size = [], 0
         # Rolling captions repeat the last cue's lines.
-        shown = last.text.splitlines() if last else []
+        shown: list[str] = last.text.splitlines() if last else []
         for line in cue.text.splitlines():
             if line not in shown and (text := tidy(_SPEAKER.sub("", _NOT_SPEECH.sub(" ", line)))):
                 lines.append(text)

@@ -3,13 +3,13 @@
 import * as cards from "./cards.js";
 import { byId, element } from "./elements.js";
 import { startQuiz } from "./quiz.js";
+import { service } from "./service.js";
 
 const FILE_HINT = byId("file-name").textContent;
 let file = null;
 let title = "Quiz";
 let running = null;
 let runs = 0;
-let uploadLimit = Infinity;
 let isExported = true;
 
 const sentence = (text) => text[0].toUpperCase() + text.slice(1);
@@ -19,7 +19,7 @@ function setFile(chosen) {
   byId("file-name").textContent = file?.name ?? FILE_HINT;
   byId("forget").hidden = !file;
   byId("text").disabled = Boolean(file);
-  byId("pages-field").hidden = !/\.(pdf|pptx)$/i.test(file?.name ?? "");
+  byId("pages-field").hidden = !service.paged_endings.some((ending) => file?.name.toLowerCase().endsWith(ending));
   byId("file").value = byId("pages").value = "";
 }
 
@@ -44,7 +44,7 @@ async function* events(response) {
 async function make(signal) {
   const body = file ?? new Blob([byId("text").value]);
   if (!file && !byId("text").value.trim()) throw new Error("Paste some text or choose a file first.");
-  if (body.size > uploadLimit) throw new Error(`An upload is limited to ${uploadLimit / 1e6} MB.`);
+  if (body.size > service.limits.upload_bytes) throw new Error(`An upload is limited to ${service.limits.upload_bytes / 1e6} MB.`);
   const query = { name: file?.name ?? "Your text" };
   for (const name of ["n", "kind", "pages"]) query[name] = byId(name).value;
   const run = ++runs;
@@ -131,7 +131,8 @@ document.ondrop = (event) => {
 };
 window.onbeforeunload = (event) => void (isExported || event.preventDefault());
 
-const service = await (await fetch("api/service")).json();
-uploadLimit = service.limits.upload_bytes;
 byId("file").accept = service.file_endings.join(",");
-for (const option of byId("kind").options) option.disabled = !service.kinds.includes(option.value);
+for (const [value, label] of Object.entries(service.kind_labels)) {
+  byId("kind").append(element("option", { value, disabled: !service.kinds.includes(value) }, label));
+}
+for (const [value, label] of Object.entries(service.format_labels)) byId("format").append(element("option", { value }, label));

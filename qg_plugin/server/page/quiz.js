@@ -1,10 +1,13 @@
 // Taking the quiz.
 
 import { byId, element, marked } from "./elements.js";
+import { service } from "./service.js";
+
+const ARTICLE = new RegExp(`^(${service.articles.join("|")})\\s+`);
 
 const plain = (text) =>
   text.normalize("NFKD").toLowerCase().replace(/\p{M}|\.(?!\d)|[,'’"“”]/gu, "")
-    .replace(/(?<=\p{L})-/gu, " ").trim().replace(/^(an?|the)\s+/, "").split(/\s+/).join(" ");
+    .replace(/(?<=\p{L})-/gu, " ").trim().replace(ARTICLE, "").split(/\s+/).join(" ");
 
 function item(question, number) {
   const name = `answer-${number}`;

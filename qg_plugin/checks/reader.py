@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from ..pretrained.hub import Pretrained
+from ..pretrained.labeller import MAX_PIECES, Labeller
 from ..text.answers import overlap_f1
 from ..text.sentences import Span
-from .hub import Pretrained
-from .labeller import MAX_PIECES, Labeller
 
 READER = Pretrained("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf")
 _QUESTION_PIECES, _MAX_ANSWER_PIECES = 64, 64
@@ -17,7 +17,7 @@ _SPANS_KEPT = 20
 _UNWRAP = str.maketrans("\r\n\t", "   ")
 
 
-class Reading(NamedTuple):
+class ReaderAnswer(NamedTuple):
     context: str
     spans: list[tuple[Span, float]]
     """The likeliest answers and their probabilities. Most of what is left is for no answer."""
@@ -39,14 +39,14 @@ class Reader:
         """Whole, beside any question of ours."""
         return len(self._labeller.tokenizer.encode(context)) <= MAX_PIECES - _QUESTION_PIECES
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[ReaderAnswer]:
         """From (question, context) pairs."""
         # It learned from text that was not wrapped.
         encodings = [
             self._labeller.tokenizer.encode(q, text.translate(_UNWRAP)) for q, text in pairs
         ]
         return [
-            Reading(context, _spans(context, encoding, logits))
+            ReaderAnswer(context, _spans(context, encoding, logits))
             for (_, context), encoding, logits in zip(
                 pairs, encodings, self._labeller.logits(encodings), strict=True
             )

@@ -2,12 +2,14 @@
 
 import re
 
+from ...languages import ENGLISH
+from ...languages.language import any_of
 from ...text.keys import content_words, fold, is_function_word
 
 _CAPITAL_INSIDE = re.compile(
     r" [A-Z]|^(?!The |An? |It |In |This )[A-Z]\w+ (?:is|was|has|had|\w+ed)\b"
 )
-_ARTICLE = re.compile(r"(?i)(?:(an?|the|his|her|its|their) )?(.*)")
+_ARTICLE = re.compile(rf"(?i)(?:({any_of(ENGLISH.articles | ENGLISH.possessives)}) )?(.*)")
 _OPENER = re.compile(
     r"(?i)(?:because(?: of)?|due to|so that|in order to|to|by|in"
     r"|on|at|with|from|for|as|through|when|if|after|before|during) "
@@ -34,7 +36,7 @@ def uncapitalised(text: str) -> str:
 
 
 def _parts(text: str) -> tuple[str, str, str]:
-    """The opening preposition or conjunction, the article, and the rest."""
+    """Return the opening preposition or conjunction, the article, and the rest."""
     opener = found[0] if (found := _OPENER.match(text)) else ""
     article, core = _ARTICLE.fullmatch(text[len(opener) :]).groups("")  # type: ignore[union-attr]
     return opener, article.lower(), core
@@ -58,7 +60,7 @@ def _shape(core: str) -> tuple[bool, ...]:
 
 
 def _is_short_for(short: str, text: str) -> bool:
-    """As its initials, or a part of it."""
+    """Tell whether `short` is the initials of the text, or a part of it."""
     letters, initials = (
         fold(core_of(short)).replace(".", ""),
         "".join(word[0] for word in content_words(text)),
@@ -67,7 +69,7 @@ def _is_short_for(short: str, text: str) -> bool:
 
 
 def overlaps(first: str, second: str) -> bool:
-    """Whether one may be just another way to write the other."""
+    """Tell whether one may be just another way to write the other."""
     ours, theirs = (
         {word[:_STEM].removesuffix("s") for word in content_words(text)} for text in (first, second)
     )
@@ -107,7 +109,7 @@ def _is_alike(core: str, own: str) -> bool:
 
 
 def _article_for(article: str, own_article: str, own: str, is_guess: bool) -> str | None:
-    """None where the answer has one that the candidate cannot take, or the other way round."""
+    """Return the candidate's article, or None if it cannot take the same as the answer."""
     if article in ("a", "an"):
         if own_article in ("a", "an"):
             return own_article
@@ -119,7 +121,7 @@ def _article_for(article: str, own_article: str, own: str, is_guess: bool) -> st
 
 
 def in_form_of(answer: str, candidate: str, is_guess: bool) -> str | None:
-    """So that no choice stands out by its grammar, capitals or length. None if it would.
+    """Give the candidate the answer's grammar and capitals, or return None if it would stand out.
 
     A guess has no capitals of its own.
     """

@@ -46,16 +46,25 @@ class Amount:
 
     def __bool__(self) -> bool:
         """Whether its number is its point, as it is not in "the first lighthouse"."""
-        kinds, frame = {one.kind for one in self._numerals}, self._with(["#"] * len(self._numerals))
+        numeral_forms, frame = (
+            {one.form for one in self._numerals},
+            self._with(["#"] * len(self._numerals)),
+        )
         others = re.findall(r"[^\W\d_]{3,}", frame)
-        if not kinds or len(self.text.split()) > _MOST_WORDS or len(others) > _MOST_OTHER_WORDS:
+        if (
+            not numeral_forms
+            or len(self.text.split()) > _MOST_WORDS
+            or len(others) > _MOST_OTHER_WORDS
+        ):
             return False
-        if _IS_A_CODE.search(frame) or kinds == {"count", "rank"}:  # That is a fraction.
+        if _IS_A_CODE.search(frame) or numeral_forms == {"count", "rank"}:  # That is a fraction.
             return False
-        if kinds == {"rank"} or (kinds <= {"count", "number"} and self._main.size == 1):
+        if numeral_forms == {"rank"} or (
+            numeral_forms <= {"count", "number"} and self._main.size == 1
+        ):
             return set(others) <= {"the", "century", "percent"}
         return not _PART_OF_A_NAME.search(frame) or (
-            kinds <= {"number", "year"} and "-#" not in frame
+            numeral_forms <= {"number", "year"} and "-#" not in frame
         )
 
     @property
@@ -75,15 +84,15 @@ class Amount:
         """Amounts with the same unit and about the same size."""
         main, pattern = self._main, re.escape(self._with(["\0"] * len(self._numerals)))
         for one in self._numerals:
-            pattern = pattern.replace("\0", f"(?:{PATTERNS[one.kind]})", 1)
-        is_date = main.is_year or main.kind in ("month", "weekday")
+            pattern = pattern.replace("\0", f"(?:{PATTERNS[one.form]})", 1)
+        is_date = main.is_year or main.form in ("month", "weekday")
         if main.text == self.text and not is_date:  # Its unit is the next word.
             if not (unit := re.match(r"%| \w+", self._after)):
                 return
             pattern += f"(?={re.escape(unit[0])})"
         for found in re.finditer(rf"(?<![\w.,$£€/–-]){pattern}(?![\w/–-]|[.,]\d)", sentence):
             other = Amount(found[0], sentence[: found.start()], sentence[found.end() :])
-            if other._numerals and other._main.kind == main.kind:
+            if other._numerals and other._main.form == main.form:
                 size, change = other._main.size, other._main.size - main.size
                 is_near = abs(change) < 120 if is_date else main.size / 10 <= size <= main.size * 10
                 if is_near and change and change * self._direction >= 0 and size != 1:
@@ -92,17 +101,17 @@ class Amount:
     def _moved(self, steps: int) -> list[str | None]:
         """All parts of a date move, and both ends of a range."""
         first, *rest = listed = self._numerals
-        if any(one.kind == "month" for one in listed):
+        if any(one.form == "month" for one in listed):
             days = [(int(one.size) + 3 * steps) % _DAYS_IN_ANY_MONTH + 1 for one in listed]
             as_days = [{"number": str(day), "ordinal": ordinal(day)} for day in days]
             return [
-                forms.get(one.kind) or one.moved(steps)
+                forms.get(one.form) or one.moved(steps)
                 for one, forms in zip(listed, as_days, strict=True)
             ]
         if len(rest) != 1 or not _RANGE.fullmatch(self.text[first.end : rest[0].start]):
             return [one.moved(steps) if one == self._main else one.text for one in listed]
         start, [last] = first.moved(steps), rest
-        if start and first.kind == "year" and last.text.isdigit():  # The end may have two digits.
+        if start and first.form == "year" and last.text.isdigit():  # The end may have two digits.
             end = str(int(start[: 4 - len(last.text)] + last.text) + int(start) - int(first.text))
             return [start, end[-len(last.text) :]]
         ends = [start, last.moved(steps)]

@@ -29,10 +29,10 @@ PATTERNS = {
     "ordinal": r"\d{1,2}(?:st|nd|rd|th)",
     "number": r"\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?",
     **{
-        kind: "|".join(
+        form: "|".join(
             f"[{w[0]}{w[0].upper()}]{w[1:]}" for w in sorted(words, key=len, reverse=True)
         )
-        for kind, words in _WORDS.items()
+        for form, words in _WORDS.items()
     },
 }
 _NUMERAL = re.compile(
@@ -44,32 +44,32 @@ _LATEST_YEAR = 2025
 
 
 class Numeral(NamedTuple):
-    kind: str
+    form: str
     text: str
     start: int
     end: int
 
     @property
     def size(self) -> float:
-        if self.kind in _WORDS:
-            return [word.lower() for word in _WORDS[self.kind]].index(self.text.lower()) + 1
+        if self.form in _WORDS:
+            return [word.lower() for word in _WORDS[self.form]].index(self.text.lower()) + 1
         return float(re.sub(r"[^\d.]", "", self.text))
 
     @property
     def is_year(self) -> bool:
-        return self.kind in ("year", "decade")
+        return self.form in ("year", "decade")
 
     def moved(self, steps: int) -> str | None:
         """A step is as large as suits its size. None where that goes out of range."""
-        if self.kind in _WORDS:
+        if self.form in _WORDS:
             return self._moved_word(steps)
         size = self.size
         if self.is_year:
             year = int(size) + steps * (
-                10 if self.kind == "decade" or size % 100 == 0 else 2 if size > 1950 else 3
+                10 if self.form == "decade" or size % 100 == 0 else 2 if size > 1950 else 3
             )
             return f"{year}{self.text[4:]}" if year <= _LATEST_YEAR or size > _LATEST_YEAR else None
-        if self.kind == "ordinal":
+        if self.form == "ordinal":
             return (
                 ordinal(int(size) + steps)
                 if 0 < size + steps <= max(21, size + 4 * (size > 21))
@@ -85,11 +85,11 @@ class Numeral(NamedTuple):
         return f"{value:{',' * (',' in self.text)}.{decimals}f}"
 
     def _moved_word(self, steps: int) -> str | None:
-        words, size = _WORDS[self.kind], int(self.size)
-        if self.kind in ("month", "weekday"):
+        words, size = _WORDS[self.form], int(self.size)
+        if self.form in ("month", "weekday"):
             return words[(size - 1 + steps) % len(words)]
         place = size - 1 + steps * (10 if size % 10 == 0 and size > 20 else 1 + size // 15)
-        if not (self.kind == "count") <= place < len(words):
+        if not (self.form == "count") <= place < len(words):
             return None
         return words[place].capitalize() if self.text[0].isupper() else words[place]
 
@@ -102,15 +102,15 @@ def numerals(text: str, before: str = "", after: str = "") -> list[Numeral]:
     """What stands around the text tells the year 1500 from 1500 metres."""
     found = []
     for match in _NUMERAL.finditer(text):
-        kind, (start, end) = str(match.lastgroup), match.span()
+        form, (start, end) = str(match.lastgroup), match.span()
         unit = _UNIT.match(text[end : end + 30] + after[:30])
         is_measure = unit and not (
             unit[1] and (is_function_word(unit[1]) or unit[1].endswith("ed"))
         )
         lead = (before[-20:] + text[:start])[-20:]
-        if kind == "year" and (
+        if form == "year" and (
             lead.endswith(tuple("$£€")) or (is_measure and not _BEFORE_A_YEAR.search(lead))
         ):
-            kind = "number"
-        found.append(Numeral(kind, match[0], start, end))
+            form = "number"
+        found.append(Numeral(form, match[0], start, end))
     return found

@@ -1,14 +1,13 @@
-"""A checked pair on its way to being a multiple-choice item."""
+"""The distractors that are still in the running for one multiple-choice item."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from itertools import compress
 from random import Random
 from typing import NamedTuple
 
-from ...backends.base import Item
-from ...inputs.passages import Statement
+from ...records import Item, Request
 from ...text.keys import content_words, fold
 from . import phrases
 from .amounts import Amount
@@ -22,34 +21,42 @@ _CATEGORY = re.compile(
 )
 
 
-class Candidate(NamedTuple):
+class Distractor(NamedTuple):
     text: str
     sentence: str | None
-    """The one that it is from, unless it is made up."""
+    """The sentence that it is from, or None if it is made up."""
+
+
+@lru_cache(maxsize=4 * _REACH)  # A document's items search the same sentences.
+def _content_words(sentence: str) -> frozenset[str]:
+    return frozenset(content_words(sentence))
 
 
 def _unwrapped(text: str) -> str:
     return re.sub(r"\s+", " ", text)
 
 
-class Stem:
-    def __init__(self, statements: Sequence[Statement], index: int, item: Item, seed: int) -> None:
+class DistractorPool:
+    def __init__(self, request: Request, item: Item) -> None:
         assert item.answer is not None
-        (text, first, last), (start, end) = statements[index].passage, item.answer
-        self._statements, self._index, self._exact = statements, index, text[start:end]
+        (text, first, last), (start, end) = item.passage, item.answer
+        self._statements, self._index, self._exact = (
+            request.neighbours,
+            request.position,
+            text[start:end],
+        )
         self.question, self.answer = item.question, _unwrapped(self._exact)
         self.before = _unwrapped(text[first:start][-_LONGEST_SENTENCE:])
         self.after = _unwrapped(text[end:last][:_LONGEST_SENTENCE])
         self.amount = Amount(self.answer, self.before, self.after)
-        self.kind: str | None = None
-        """Of name, if it is one."""
-        self.candidates: list[Candidate] = []
-        """Those that are still in the running."""
-        self.random = Random(f"{seed} {item.question}")
+        self.name_type: str | None = None
+        """The answer's type of name, if it is a name."""
+        self.candidates: list[Distractor] = []
+        self.random = Random(f"{request.seed} {item.question}")
 
     @property
     def is_suitable(self) -> bool:
-        """A clause has no fair rivals, and what the whole text is about is anyone's first guess."""
+        """False for a clause, which has no fair rivals, and for the whole text's subject."""
         if self.amount:
             return True
         core = phrases.core_of(self.answer)
@@ -59,7 +66,7 @@ class Stem:
 
     @property
     def category(self) -> str | None:
-        """Of thing, where the question names it."""
+        """The sort of thing that the question asks for, if it names one."""
         found = _CATEGORY.search(self.question)
         word = (found[1] or found[2]) if found else ""
         is_noun = content_words(word) and not word.endswith(("ed", "s"))
@@ -80,17 +87,17 @@ class Stem:
         }
         order = sorted(
             texts,
-            key=lambda n: abs(n - here) ** 0.5 - len(words.intersection(content_words(texts[n]))),
+            key=lambda n: abs(n - here) ** 0.5 - len(words & _content_words(texts[n])),
         )
         return [texts[n] for n in order]
 
     def sentence_of(self, text: str) -> str | None:
-        """The first of the others that has its words."""
+        """Return the first of the other sentences that has this text."""
         words = re.compile(rf"(?i)(?<![\w-]){re.escape(phrases.core_of(text))}(?![\w-])")
         return next(filter(words.search, self.others), None)
 
     def _is_new(self, text: str) -> bool:
-        """To the question and to the answer's sentence, where it may well be right too."""
+        """Refuse what the question or the answer's sentence has, as it may be right too."""
         given = fold(f"{self.question} {self.sentence_with(self.answer)}")
         if self.amount:
             return not re.search(rf"(?<![\w.,]){re.escape(fold(text))}(?!\w)", given)
@@ -99,7 +106,7 @@ class Stem:
         return not is_given and not phrases.overlaps(text, self.answer)
 
     def add(self, found: Iterable[tuple[str | None, str | None]], most: int) -> None:
-        """From texts, of which None is passed over, and the sentences that they are from."""
+        """Add up to `most` of these texts, each with its sentence. None is passed over."""
         goal = len(self.candidates) + most
         for text, sentence in found:
             if (
@@ -107,7 +114,7 @@ class Stem:
                 and self._is_new(text)
                 and all(fold(text) != fold(one.text) for one in self.candidates)
             ):
-                self.candidates.append(Candidate(text, sentence))
+                self.candidates.append(Distractor(text, sentence))
             if len(self.candidates) == goal:
                 return
 

@@ -3,36 +3,20 @@
 An adapter is trained on exactly these strings, so a change here is a new model format.
 """
 
-import re
-
-from .reading import Passage
-from .sentences import Span
+from ..records import Passage
+from ..text.sentences import Span
 
 # In characters. A question's subject is more often named before its sentence than after it.
 _BEFORE, _AFTER = 500, 200
 MAX_SENTENCE, MAX_ANSWER = 1500, 300
-_QUESTION_WORD = re.compile(
-    r"\b(?:how (?:many|much|long|old|far|big|large|tall|high|often)|how|why|who[ms]?e?|when|where"
-    r"|what|which)\b"
-)
-_SAME_KIND = {"whom": "who", "whose": "who", "which": "what"}
-KINDS = ("what", "who", "when", "where", "how many", "how", "why", "other")
 
 
-def question_kind(question: str) -> str:
-    """By its first question word."""
-    if not (found := _QUESTION_WORD.search(question.lower())):
-        return "other"
-    kind = "how many" if " " in found[0] else _SAME_KIND.get(found[0], found[0])
-    return kind if kind in KINDS else "other"
-
-
-def _one_line(text: str) -> str:
+def _spaced(text: str) -> str:
     return " ".join(text.split())
 
 
 def asked_span(passage: Passage, answer: Span | None) -> Span:
-    """The sentence, widened to hold the answer, and cut around it if it is too long."""
+    """Return the sentence, widened to hold the answer, and cut around it if it is too long."""
     first, last = answer or (passage.start, passage.start)
     start, end = min(passage.start, first), max(passage.end, last)
     if end - start > MAX_SENTENCE:
@@ -41,7 +25,7 @@ def asked_span(passage: Passage, answer: Span | None) -> Span:
 
 
 def seen_span(passage: Passage, answer: Span | None) -> Span:
-    """All of the paragraph that `question_prompt` shows, in whole words."""
+    """Return all of the paragraph that `question_prompt` shows, in whole words."""
     text, (start, end) = passage.paragraph, asked_span(passage, answer)
     first, last = max(0, start - _BEFORE), min(len(text), end + _AFTER)
     while 0 < first < start and not text[first - 1].isspace():
@@ -52,7 +36,7 @@ def seen_span(passage: Passage, answer: Span | None) -> Span:
 
 
 def question_prompt(passage: Passage, answer: Span | None) -> str:
-    """`answer` is a span of the paragraph."""
+    """Ask for a question about the sentence, or for this span of the paragraph."""
     text = passage.paragraph
     (start, end), (first, last) = asked_span(passage, answer), seen_span(passage, answer)
     task, sentence = "Write a question about the marked sentence", text[start:end]
@@ -60,18 +44,18 @@ def question_prompt(passage: Passage, answer: Span | None) -> str:
         opens, closes = answer[0], min(answer[1], end)
         task = f'Write a question whose answer is "{text[opens:closes][:MAX_ANSWER]}"'
         sentence = f"{text[start:opens]} ** {text[opens:closes]} ** {text[closes:end]}"
-    return _one_line(f"{task}: {text[first:start]} [[ {sentence} ]] {text[end:last]}")
+    return _spaced(f"{task}: {text[first:start]} [[ {sentence} ]] {text[end:last]}")
 
 
 def answer_prompt(passage: Passage) -> str:
-    return _one_line(f"Pick an answer to ask for: {passage.sentence[:MAX_SENTENCE]}")
+    return _spaced(f"Pick an answer to ask for: {passage.sentence[:MAX_SENTENCE]}")
 
 
-def answer_target(kind: str, answer: str) -> str:
-    """The kind of question comes first, so that search can be told which kind to find."""
-    return _one_line(f"{kind}: {answer[:MAX_ANSWER]}")
+def answer_target(question_type: str, answer: str) -> str:
+    """The type of question comes first, so that search can be told which type to find."""
+    return _spaced(f"{question_type}: {answer[:MAX_ANSWER]}")
 
 
 def read_answer_target(written: str) -> tuple[str, str]:
-    kind, _, answer = written.partition(":")
-    return kind.strip(), answer.strip()
+    question_type, _, answer = written.partition(":")
+    return question_type.strip(), answer.strip()
