@@ -21,16 +21,20 @@ READERS = {
     ".xhtml": "html",
     ".epub": "epub",
     ".pdf": "pdf",
-    ".docx": "word",
-    ".pptx": "powerpoint",
+    ".docx": "office.word",
+    ".pptx": "office.powerpoint",
+    ".ppsx": "office.powerpoint",
+    ".odt": "office.opendocument",
+    ".odp": "office.opendocument",
+    ".rtf": "office.rtf",
 }
 """The module for each file ending. Its `read` takes a `DocumentFile` and returns blocks."""
-MARKDOWN, _PAGED = (".md", ".markdown"), (".pdf", ".pptx")
+MARKDOWN, _PAGED = (".md", ".markdown"), (".pdf", ".pptx", ".ppsx", ".odp")
 STRUCTURED = tuple(ending for ending in READERS if ending != ".txt")
 # Some of these decode as text, and would give questions about their markup.
 SAVE_AS = {
-    **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), ".docx"),
-    **dict.fromkeys((".ppt", ".odp"), ".pptx"),
+    **dict.fromkeys((".doc", ".pages"), ".docx"),
+    **dict.fromkeys((".ppt", ".pps"), ".pptx"),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), ".csv"),
     ".xml": ".html",
 }

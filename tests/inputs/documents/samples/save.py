@@ -1,4 +1,7 @@
-"""Has LibreOffice save article.md in each format. It needs its English hyphenation."""
+"""Has LibreOffice save article.md in each format that is not here yet.
+
+It needs its English hyphenation. Delete a file to have it made again.
+"""
 
 import subprocess
 from html import escape
@@ -103,12 +106,12 @@ def main():
     locked += '"DocumentOpenPassword":{"type":"string","value":"open"}}'
     text = "".join(map(element, parts))
     sources = {
-        "article.fodt": (document("text", STYLES + MARGINS, text), ["docx", "pdf", "html"]),
+        "article.fodt": (document("text", STYLES + MARGINS, text), ["docx", "odt", "rtf", "pdf", "html"]),
         "bare/article.fodt": (document("text", STYLES, text), ["epub", "txt:Text (encoded):UTF8"]),
         "locked.fodt": (document("text", "", paragraph("Secret.")), [locked]),
         "article.fodp": (
             document("presentation", STYLES, "".join(slide(*one) for one in sections)),
-            ["pptx"],
+            ["pptx", "odp"],
         ),
     }
     with TemporaryDirectory() as scratch:
@@ -116,6 +119,8 @@ def main():
         for name, (content, formats) in sources.items():
             Path(scratch, name).write_text(content)
             for kind in formats:
+                if (HERE / Path(name).name).with_suffix("." + kind.partition(":")[0]).exists():
+                    continue
                 options = ["--headless", "--convert-to", kind, "--outdir", HERE]
                 subprocess.run(["soffice", *options, Path(scratch, name)], check=True)
 

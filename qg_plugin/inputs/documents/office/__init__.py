@@ -1,0 +1,1 @@
+"""Word, PowerPoint, OpenDocument and RTF files, and what their readers share."""

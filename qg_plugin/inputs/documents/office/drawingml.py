@@ -1,0 +1,121 @@
+"""The text of Office's drawings (DrawingML): shapes, tables and SmartArt."""
+
+from collections import defaultdict
+
+from ....records import Block
+from .equations import equation_text
+from .grids import Cell, table_blocks
+from .package import Element, Package, R, children
+from .paragraphs import Run, paragraph_blocks
+from .styles import Properties, Style
+
+A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+_DIAGRAM = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}"
+TRUE = ("1", "true")
+_PLAIN = Style()
+
+
+def _properties(element: Element | None, text: str = "") -> Properties:
+    found: Properties = {}
+    if element is None:
+        return found
+    if bold := element.get("b"):
+        found["is_bold"] = bold in TRUE
+    if strike := element.get("strike"):
+        found["is_struck"] = strike != "noStrike"
+    if baseline := element.get("baseline"):
+        found["is_raised"] = float(baseline.rstrip("%")) > 0
+    for name, child in children(element):
+        # The symbol font draws only the characters that Unicode leaves for private use.
+        if name == "latin" or (name == "sym" and "\uf000" <= text.lstrip()[:1] <= "\uf0ff"):
+            found["font"] = child.get("typeface", "")
+        elif name == "hlinkClick":
+            found["is_link"] = True
+    return found
+
+
+def _runs(paragraph: Element, style: Style) -> list[Run]:
+    runs = []
+    for name, child in children(paragraph):
+        if name in ("r", "fld"):
+            parts = dict(children(child))
+            text = parts["t"].text or "" if "t" in parts else ""
+            # A symbol shares its run with the words that follow it.
+            cut = len(text) - len(text.lstrip()) + 1 if not text.isascii() else 0
+            for part in filter(None, (text[:cut], text[cut:])):
+                runs.append(Run(part, style.updated(_properties(parts.get("rPr"), part))))
+        elif name == "br":
+            runs.append(Run("\n", style))
+        elif name == "m":
+            runs.append(Run(equation_text(child), style))
+    return runs
+
+
+def text_blocks(body: Element | None, style: Style = _PLAIN) -> list[Block]:
+    """Read the paragraphs of a shape, a cell or a SmartArt node."""
+    blocks: list[Block] = []
+    defaults = (
+        {}
+        if body is None
+        else {
+            name: _properties(level.find(f"{A}defRPr"))
+            for listed in body.iterchildren(f"{A}lstStyle")
+            for name, level in children(listed)
+        }
+    )
+    for paragraph in () if body is None else body.iterchildren(f"{A}p"):
+        level = int(paragraph[0].get("lvl", 0)) + 1 if defaults and len(paragraph) else 1
+        runs = _runs(paragraph, style.updated(defaults.get(f"lvl{level}pPr", {})))
+        blocks += paragraph_blocks(runs, style)
+    return blocks
+
+
+def _table(table: Element, style: Style) -> list[Block]:
+    rows: list[list[Cell]] = []
+    for element in table.iterchildren(f"{A}tr"):
+        row: list[Cell] = []
+        for column, cell in enumerate(element.iterchildren(f"{A}tc")):
+            if row and cell.get("hMerge") in TRUE:
+                row.append(row[-1])
+            elif rows and cell.get("vMerge") in TRUE and column < len(rows[-1]):
+                row.append(rows[-1][column])
+            else:
+                row.append(text_blocks(cell.find(f"{A}txBody"), style))
+        rows.append(row)
+    has_header = any(one.get("firstRow") in TRUE for one in table.iterchildren(f"{A}tblPr"))
+    return table_blocks(rows, int(has_header))
+
+
+def _smart_art(model: Element, style: Style) -> list[Block]:
+    """Read the nodes in the order of their outline. A label is joined to the items below it."""
+    points = {point.get("modelId"): point for point in model.iter(f"{_DIAGRAM}pt")}
+    below = defaultdict(list)
+    for link in sorted(model.iter(f"{_DIAGRAM}cxn"), key=lambda link: int(link.get("srcOrd", 0))):
+        if link.get("type", "parOf") == "parOf":
+            below[link.get("srcId")].append(link.get("destId"))
+    roots = [key for key, point in points.items() if point.get("type") == "doc"]
+    waiting = [(key, "") for key in reversed([*roots, *points])]
+    blocks: list[Block] = []
+    while waiting:
+        key, label = waiting.pop()
+        if key not in points:
+            continue
+        own = text_blocks(points.pop(key).find(f"{_DIAGRAM}t"), style)
+        blocks += [b._replace(text=label + b.text, is_item=True) for b in own]
+        is_label = len(own) == 1 and not own[0].left_out and len(own[0].text.split()) < 6
+        label = f"{own[0].text.rstrip(':.')}: " if is_label else ""
+        waiting += [(child, label) for child in reversed(below[key])]
+    return blocks
+
+
+def graphic_blocks(data: Element, package: Package, part: str, style: Style) -> list[Block]:
+    """Read a table or SmartArt from its `graphicData`, and count a chart as unread."""
+    for name, child in children(data):
+        if name == "tbl":
+            return _table(child, style)
+        if name == "relIds" and (model := package.relationships(part).get(child.get(f"{R}dm"))):
+            return _smart_art(package.parse(model.part), style)
+        kinds = {"chart": "chart", "relIds": "diagram", "oleObj": "embedded object"}
+        if name in kinds:
+            package.unread[kinds[name]] += 1
+    return []

@@ -1,0 +1,38 @@
+"""Office's equations (OMML), as text where they read rightly on one line."""
+
+import re
+from unicodedata import normalize
+
+from ..blocks import FORMULA
+from .package import Element, children
+from .paragraphs import raised
+
+_MATH_LETTER = re.compile("[ℎ\U0001d400-\U0001d7ff]")
+_GROUPS = frozenset("m oMath e r sub sup box ins".split())
+
+
+def _setting(element: Element, name: str, default: str) -> str:
+    found = element.find(f"{{*}}dPr/{{*}}{name}")
+    return default if found is None else next(iter(found.values()), default)
+
+
+def _text(name: str, element: Element) -> str:
+    if name == "t":
+        return _MATH_LETTER.sub(lambda letter: normalize("NFKC", letter[0]), element.text or "")
+    if name == "del" or name.startswith("bookmark"):
+        return ""
+    parts = [_text(*child) for child in children(element) if not child[0].endswith("Pr")]
+    if name in _GROUPS:
+        return "".join(parts)
+    if name == "d":
+        inside = _setting(element, "sepChr", "|").join(parts)
+        return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
+    if name in ("sSup", "sSub") and len(parts) == 2 and parts[1].lstrip("-−").isdecimal():
+        return parts[0] + (raised(parts[1]) if name == "sSup" else parts[1])
+    return FORMULA
+
+
+def equation_text(element: Element) -> str:
+    """Return the equation as text, or `FORMULA` if it is displayed or needs its layout."""
+    text = _text("oMathPara" if element.tag.endswith("Para") else "oMath", element)
+    return text if text.strip() and FORMULA not in text else FORMULA

@@ -1,0 +1,261 @@
+"""OpenDocument texts and presentations, as LibreOffice saves them."""
+
+import re
+from functools import cache
+
+from ....errors import QGError
+from ....records import Block, Omission
+from ..blocks import FORMULA
+from ..file import DocumentFile
+from .grids import MOST_COLUMNS, Cell, table_blocks
+from .package import Element, Package, children, local_name, unread_notes
+from .paragraphs import PICTURE, Run, boxed, finished, paragraph_blocks
+from .slides import Role, Shape, Slide, in_reading_order, slide_blocks
+from .styles import Properties, Style, inherited, named_style
+
+_OFFICE, _STYLE, _TEXT, _TABLE, _DRAW, _SHOW, _FO, _SVG = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in "office style text table drawing presentation xsl-fo-compatible svg-compatible".split()
+)
+_CONTAINERS: dict[str, Properties] = {
+    "list": {"is_item": True},
+    "numbered-paragraph": {"is_item": True},
+    "h": {"is_heading": True},
+    "a": {"is_link": True},
+    "bibliography-mark": {"is_citation": True},
+    "note-ref": {"is_citation": True},
+    "bibliography": {"left_out": Omission.REFERENCE},
+    "note-body": {"left_out": Omission.FOOTNOTE},
+    **{
+        name: {"left_out": Omission.CONTENTS}
+        for name in "table-of-content alphabetical-index illustration-index table-index "
+        "object-index user-index".split()
+    },
+}
+_NOT_SHOWN = frozenset("annotation tracked-changes forms number ruby-text script notes".split())
+_SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
+_ROLES = {"title": Role.TITLE, "subtitle": Role.SUBTITLE, None: Role.BOX}
+_MARGINS = ("header", "footer", "date-time", "page-number")
+_LENGTH = re.compile(r"(-?\d*\.?\d+)(cm|mm|in|pt)")
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
+_DEFAULT_FONT_SIZE, _DEFAULT_HEIGHT = 18, 446
+
+
+def _points(length: str | None) -> float:
+    found = _LENGTH.match(length or "")
+    return float(found[1]) * _POINTS[found[2]] if found else 0
+
+
+def _properties(style: Element) -> Properties:
+    found: Properties = {}
+    for settings in style.iterchildren(
+        f"{_STYLE}text-properties", f"{_STYLE}drawing-page-properties"
+    ):
+        if weight := settings.get(f"{_FO}font-weight"):
+            found["is_bold"] = weight in ("bold", "600", "700", "800", "900")
+        if line := settings.get(f"{_STYLE}text-line-through-style"):
+            found["is_struck"] = line != "none"
+        if shown := settings.get(f"{_TEXT}display") or settings.get(f"{_SHOW}visibility"):
+            found["is_hidden"] = shown in ("none", "hidden")
+        if position := settings.get(f"{_STYLE}text-position"):
+            found["is_raised"] = bool(re.match("super|[1-9]", position))
+        if font := settings.get(f"{_FO}font-family") or settings.get(f"{_STYLE}font-name"):
+            found["font"] = font.strip("'").rstrip("0123456789")
+    if style.get(f"{_STYLE}family") == "paragraph":
+        found |= named_style(style.get(f"{_STYLE}name", "").replace("_20_", " "))
+    return found
+
+
+class _Document:
+    def __init__(self, file: DocumentFile) -> None:
+        self.package = package = Package(file)
+        manifest = "META-INF/manifest.xml"
+        if manifest in package and b"encryption-data" in package.archive.read(manifest):
+            raise QGError("it is locked with a password; save a plain copy")
+        self.content = package.parse("content.xml")
+        self.common = package.parse("styles.xml") if "styles.xml" in package else self.content
+        styles, self.font_sizes = {}, {}
+        for root in self.common, self.content:
+            for one in root.iterfind(f"*/{_STYLE}style"):
+                family, name = one.get(f"{_STYLE}family"), one.get(f"{_STYLE}name")
+                parent = family, one.get(f"{_STYLE}parent-style-name")
+                styles[family, name] = parent, _properties(one)
+                for settings in one.iterchildren(f"{_STYLE}text-properties"):
+                    self.font_sizes[name] = _points(settings.get(f"{_FO}font-size"))
+        self.style = cache(lambda *key: inherited(key, styles))
+        self.deletions = {
+            one.getparent().get(f"{_TEXT}id"): one for one in self.content.iter(f"{_TEXT}deletion")
+        }
+        self.open_deletions: set[str] = set()
+
+    def _styled(self, name: str, element: Element, style: Style) -> Style:
+        """Return the style of an element's content."""
+        style = style.updated(_CONTAINERS.get(name, {}))
+        if key := element.get(f"{_TEXT}style-name"):
+            style = style.updated(self.style("paragraph" if name in ("p", "h") else "text", key))
+        elif key := element.get(f"{_DRAW}style-name"):
+            style = style.updated(self.style("drawing-page" if name == "page" else "graphic", key))
+        elif key := element.get(f"{_SHOW}style-name"):
+            style = style.updated(self.style("presentation", key))
+        shown = (
+            element.get(f"{_TEXT}display") if name == "section" else element.get(f"{_DRAW}display")
+        )
+        if shown == "none" or element.get(f"{_TEXT}is-hidden") == "true":
+            return style._replace(left_out=Omission.HIDDEN)
+        return style
+
+    def blocks(self, element: Element, style: Style) -> list[Block]:
+        """Read the paragraphs and tables at any depth below an element."""
+        blocks: list[Block] = []
+        for name, child in children(element):
+            if name in ("p", "h"):
+                blocks += self._paragraph(child, self._styled(name, child, style))
+            elif name == "table":
+                blocks += self._table(child, style)
+            elif name in ("object", "object-ole"):
+                self.package.unread["embedded object"] += 1
+            elif name in ("change", "change-start", "change-end"):
+                blocks += self._change(name, child)
+            elif name not in _NOT_SHOWN and len(child):
+                blocks += self.blocks(child, self._styled(name, child, style))
+        return blocks
+
+    def _change(self, name: str, element: Element) -> list[Block]:
+        """Deleted text is kept in the list of changes, or in its place between two marks."""
+        key = element.get(f"{_TEXT}change-id")
+        if name == "change-start" and key in self.deletions:
+            self.open_deletions.add(key)
+        elif name == "change-end":
+            self.open_deletions.discard(key)
+        elif name == "change" and key in self.deletions:
+            return self.blocks(self.deletions.pop(key), Style(left_out=Omission.DELETED))
+        return []
+
+    def _paragraph(self, element: Element, style: Style) -> list[Block]:
+        if any(
+            one.get(f"{_TEXT}is-hidden") == "true"
+            for one in element.iterchildren(f"{_TEXT}hidden-paragraph")
+        ):
+            style = style._replace(left_out=Omission.HIDDEN)
+        runs: list[Run] = []
+        anchored = self._inline(element, style, runs)
+        return paragraph_blocks(runs, style) + anchored
+
+    def _inline(self, element: Element, style: Style, runs: list[Run]) -> list[Block]:
+        """Add the element's text to `runs`, and return the frames and notes anchored in it."""
+
+        def add(text: str | None) -> None:
+            if text:
+                is_deleted = bool(self.open_deletions)
+                runs.append(Run(text, style._replace(is_struck=True) if is_deleted else style))
+
+        anchored: list[Block] = []
+        add(element.text and element.text.replace("\n", " "))
+        for name, child in children(element):
+            if name in _SPACES:
+                add(_SPACES[name])
+            elif name in ("change", "change-start", "change-end"):
+                anchored += self._change(name, child)
+            elif name == "placeholder":
+                add(FORMULA)
+            elif name == "note" or child.tag.startswith(_DRAW):
+                anchored += boxed(self.blocks(child, Style(left_out=style.omission)))
+                is_object = (
+                    child.find(f"{_DRAW}object") is not None
+                    or child.find(f"{_DRAW}object-ole") is not None
+                )
+                if child.get(f"{_TEXT}anchor-type") == "as-char":
+                    add(FORMULA if is_object else PICTURE)
+            elif name == "math":
+                add(FORMULA)
+            elif name not in _NOT_SHOWN:
+                anchored += self._inline(child, self._styled(name, child, style), runs)
+            add(child.tail and child.tail.replace("\n", " "))
+        return anchored
+
+    def _table(self, table: Element, style: Style) -> list[Block]:
+        rows: list[list[Cell]] = []
+        header_rows = int(table.get(f"{_TABLE}use-first-row-styles") == "true")
+        spans: dict[int, tuple[int, Cell]] = {}  # The last row and the cell that cover a column.
+        for element in table.iter(f"{_TABLE}table-row"):
+            if next(element.iterancestors(table.tag)) is not table:
+                continue
+            row: list[Cell] = []
+            for name, cell in children(element):
+                wide, high, repeated = (
+                    int(cell.get(f"{_TABLE}number-{what}", 1))
+                    for what in ("columns-spanned", "rows-spanned", "columns-repeated")
+                )
+                for _ in range(min(repeated, MOST_COLUMNS) if name.endswith("table-cell") else 0):
+                    last, content = spans.get(len(row), (-1, []))
+                    if name == "table-cell" or last < len(rows):
+                        content = self.blocks(cell, style._replace(is_item=False))
+                        for column in range(len(row), len(row) + min(wide, MOST_COLUMNS)):
+                            spans[column] = len(rows) + high - 1, content
+                    row.append(content)
+            rows.append(row)
+            if local_name(element.getparent().tag) == "table-header-rows":
+                header_rows = len(rows)
+        return table_blocks(rows, header_rows)
+
+    def _shapes(self, group: Element, style: Style, height: float) -> list[Shape]:
+        members = []
+        for name, element in children(group):
+            if not element.tag.startswith(_DRAW):
+                continue
+            inner, kind = self._styled(name, element, style), element.get(f"{_SHOW}class")
+            if name in ("g", "a"):
+                members.append(self._shapes(element, inner, height))
+                continue
+            if kind in _MARGINS or element.get(f"{_SHOW}placeholder") == "true":
+                inner = inner._replace(left_out=Omission.FURNITURE)
+            if blocks := self.blocks(element, inner._replace(is_heading=kind == "title")):
+                is_table = element.find(f"{_TABLE}table") is not None
+                role = Role.BODY if is_table else _ROLES.get(kind, Role.BODY)
+                top, left = (_points(element.get(_SVG + axis)) for axis in "yx")
+                keys = (
+                    one.get(f"{_TEXT}style-name")
+                    for one in element.iter(f"{_TEXT}span", f"{_TEXT}p")
+                )
+                size = max((self.font_sizes.get(key, 0) for key in keys), default=0)
+                members.append(
+                    [Shape(blocks, role, top / height, left, size or _DEFAULT_FONT_SIZE)]
+                )
+        return in_reading_order(members)
+
+    def slide(self, number: int, page: Element, height: float) -> Slide:
+        style = Style(left_out=self._styled("page", page, Style()).omission)
+        notes = [
+            block
+            for frame in page.iterfind(f"{_SHOW}notes/{_DRAW}frame")
+            if frame.get(f"{_SHOW}class") not in _MARGINS
+            for block in self.blocks(frame, style)
+        ]
+        return Slide(number, self._shapes(page, style, height), notes)
+
+    def slide_height(self) -> float:
+        """The first master page gives it. Other page layouts are for notes and handouts."""
+        masters = self.common.iter(f"{_STYLE}master-page")
+        wanted = next((master.get(f"{_STYLE}page-layout-name") for master in masters), None)
+        heights = (
+            _points(settings.get(f"{_FO}page-height"))
+            for settings in self.common.iter(f"{_STYLE}page-layout-properties")
+            if settings.getparent().get(f"{_STYLE}name") == wanted
+        )
+        return next(heights, 0) or _DEFAULT_HEIGHT
+
+
+def read(file: DocumentFile) -> list[Block]:
+    document = _Document(file)
+    if (show := document.content.find(f"{_OFFICE}body/{_OFFICE}presentation")) is not None:
+        pages, height = show.findall(f"{_DRAW}page"), document.slide_height()
+        numbers = file.pages.among(len(pages))
+        blocks = slide_blocks([document.slide(n, pages[n - 1], height) for n in numbers])
+    elif (text := document.content.find(f"{_OFFICE}body/{_OFFICE}text")) is not None:
+        blocks = finished(document.blocks(text, Style()))
+        for masters in document.common.iterchildren(f"{_OFFICE}master-styles"):
+            blocks += dict.fromkeys(document.blocks(masters, Style(left_out=Omission.FURNITURE)))
+    else:
+        raise ValueError("it holds neither text nor slides")
+    file.notes += unread_notes(document.package.unread)
+    return blocks
