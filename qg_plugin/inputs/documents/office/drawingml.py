@@ -12,7 +12,6 @@ from .styles import Properties, Style
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _DIAGRAM = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}"
 TRUE = ("1", "true")
-_PLAIN = Style()
 
 
 def _properties(element: Element | None, text: str = "") -> Properties:
@@ -25,6 +24,7 @@ def _properties(element: Element | None, text: str = "") -> Properties:
         found["is_struck"] = strike != "noStrike"
     if baseline := element.get("baseline"):
         found["is_raised"] = float(baseline.rstrip("%")) > 0
+        found["is_lowered"] = baseline.startswith("-")
     for name, child in children(element):
         # The symbol font draws only the characters that Unicode leaves for private use.
         if name == "latin" or (name == "sym" and "\uf000" <= text.lstrip()[:1] <= "\uf0ff"):
@@ -51,19 +51,17 @@ def _runs(paragraph: Element, style: Style) -> list[Run]:
     return runs
 
 
-def text_blocks(body: Element | None, style: Style = _PLAIN) -> list[Block]:
+def text_blocks(body: Element | None, style: Style) -> list[Block]:
     """Read the paragraphs of a shape, a cell or a SmartArt node."""
+    if body is None:
+        return []
+    defaults = {
+        name: _properties(level.find(f"{A}defRPr"))
+        for listed in body.iterchildren(f"{A}lstStyle")
+        for name, level in children(listed)
+    }
     blocks: list[Block] = []
-    defaults = (
-        {}
-        if body is None
-        else {
-            name: _properties(level.find(f"{A}defRPr"))
-            for listed in body.iterchildren(f"{A}lstStyle")
-            for name, level in children(listed)
-        }
-    )
-    for paragraph in () if body is None else body.iterchildren(f"{A}p"):
+    for paragraph in body.iterchildren(f"{A}p"):
         level = int(paragraph[0].get("lvl", 0)) + 1 if defaults and len(paragraph) else 1
         runs = _runs(paragraph, style.updated(defaults.get(f"lvl{level}pPr", {})))
         blocks += paragraph_blocks(runs, style)

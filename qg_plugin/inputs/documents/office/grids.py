@@ -1,18 +1,20 @@
 """Finds the headers of a table, and tells one that holds data from one that lays out a page."""
 
 import re
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 
 from ....records import Block, Omission
 from ..blocks import ends_sentence
 from ..tables import row_block
-from .paragraphs import boxed, is_bold
+from .paragraphs import is_bold, is_term
 
 Cell = list[Block]
 """A merged cell is the same list in each place that it covers."""
 MOST_COLUMNS = 64
 """The most places that one cell is taken to cover. Word allows no more columns."""
-_LONGEST_LABEL, _LONGEST_REPEATED = 80, 200
+_LONGEST_LABEL, _LONGEST_HEADER, _MOST_HEADER_ROWS = 80, 200, 3
+_YEAR = re.compile(r"[12]\d{3}")
 _SENTENCE_BREAK = re.compile(r"[a-z]{3}[)”]?[.!?] [A-Z]")
 # On its own in a cell, a link or a word of code is a name.
 _NAMES = (None, Omission.CODE, Omission.REFERENCE, Omission.FORMULA)
@@ -22,6 +24,10 @@ def _content(cell: Cell) -> list[Block]:
     if len(cell) == 1 and cell[0].left_out in _NAMES and len(cell[0].text) <= _LONGEST_LABEL:
         return cell
     return [block for block in cell if not block.left_out]
+
+
+def _aside(cell: Cell) -> list[Block]:
+    return [] if _content(cell) is cell else [block for block in cell if block.left_out]
 
 
 def _text(cell: Cell) -> str:
@@ -43,6 +49,12 @@ def _is_label(cell: Cell) -> bool:
     )
 
 
+def _is_split(top: list[Cell], below: list[Cell]) -> bool:
+    """Whether a cell spans columns that the row below tells apart."""
+    pairs = zip(pairwise(top), pairwise(below), strict=False)
+    return any(a is b and c is not d for (a, b), (c, d) in pairs)
+
+
 def _has_header(rows: list[list[Cell]]) -> bool:
     """Judge by its look whether the first row names the columns."""
     first, *body = map(_filled, rows[:20])
@@ -50,103 +62,103 @@ def _has_header(rows: list[list[Cell]]) -> bool:
         return False
     if all(map(_is_emphasised, first)):
         return not all(_is_emphasised(cell) for row in body for cell in row)
-    # Otherwise these are signs of labels at the side, with their values beside them.
-    has_side_label = _is_emphasised(first[0]) or _text(first[0]).endswith(":")
-    has_number = any(_text(cell)[0].isdigit() for cell in first[1:])
-    if len(first) > 2:
-        has_years = all(re.fullmatch(r"[12]\d{3}", _text(cell)) for cell in first[1:])
-        return not has_side_label and (has_years or not has_number)
-    are_numbers = {_text(row[-1])[0].isdigit() for row in body if len(row) > 1}
+    if not rows[0][0] and rows[1][0]:  # An empty corner has labels beside it and below it.
+        return True
+    if _is_emphasised(first[0]) or _text(first[0]).endswith(":"):
+        return False
+    figures = [text for text in map(_text, first[1:]) if text[0].isdigit()]
+    if max(map(len, [first, *body])) > 2:
+        return all(map(_YEAR.fullmatch, figures))
+    # Two columns may be labels and values, but those mix words and figures.
+    are_figures = {_text(row[-1])[0].isdigit() for row in body if len(row) > 1}
     is_short = all(len(_text(cell).split()) < 4 for cell in first)
-    return is_short and not (has_side_label or has_number) and len(are_numbers) == 1
+    return is_short and not figures and len(are_figures) == 1
 
 
 def _header_count(rows: list[list[Cell]], declared: int) -> int:
-    if not (count := declared if 0 < declared < len(rows) else int(_has_header(rows))):
-        return 0
-    # A header that spans columns is told apart by the row below it.
-    top, below = rows[count - 1 : count + 1]
-    is_split = any(a is b and c is not d for a, b, c, d in zip(top, top[1:], below, below[1:]))  # noqa: B905
-    return count + (is_split and len(rows) > count + 1 and all(map(_is_label, below)))
+    count = declared if 0 < declared < len(rows) else int(_has_header(rows))
+    has_second = 0 < count < len(rows) - 1 and all(map(_is_label, rows[count]))
+    return count + (has_second and _is_split(rows[count - 1], rows[count]))
 
 
 def _headers(rows: list[list[Cell]]) -> list[str]:
     labels: dict[int, dict[str, None]] = {}
-    for row in rows[-3:]:
+    for row in rows[-_MOST_HEADER_ROWS:]:
         for column, cell in enumerate(row):
             labels.setdefault(column, {})[_text(cell)] = None
     joined = (" ".join(filter(None, parts)) for parts in labels.values())
-    return [label if len(label) <= _LONGEST_REPEATED else "" for label in joined]
+    return [label if len(label) <= _LONGEST_HEADER else "" for label in joined]
 
 
-def _as_paragraphs(row: list[Cell], seen: set[int]) -> list[Block]:
-    blocks = []
-    for cell in row:
-        if id(cell) not in seen:
-            seen.add(id(cell))
-            blocks += [b._replace(is_item=not (b.is_heading or b.left_out)) for b in boxed(cell)]
-    return blocks
+def _as_paragraphs(row: list[Cell]) -> list[Block]:
+    cells = {id(cell): cell for cell in row}.values()
+    return [block._replace(is_item=not block.is_heading) for cell in cells for block in cell]
 
 
-def _as_fact(row: list[Cell], headers: list[str], seen: set[int]) -> list[Block]:
-    """Join the row's cells. Those with several paragraphs or sentences follow it."""
-    labels, values, rest = [], [], []
-    filled = _filled(row)
+def _are_pairs(cells: list[Cell]) -> bool:
+    """Whether labels and their values take turns along a row."""
+    looks = [(_is_emphasised(cell), _text(cell).endswith(":")) for cell in cells]
+    pairs = zip(looks[::2], looks[1::2], strict=False)
+    return len(cells) % 2 == 0 and all(label != value for label, value in pairs)
+
+
+def _as_fact(row: list[Cell], headers: list[str], used: set[str]) -> list[Block]:
+    """Join the row's cells. Those with several paragraphs or sentences follow it.
+
+    The headers that the row takes are added to `used`.
+    """
+    labels, cells, rest = [], [], []
+    last = _filled(row)[-1]
     for _, places in groupby(enumerate(row), lambda place: id(place[1])):
         column, cell = next(places)
-        is_new, content = (
-            id(cell) not in seen,
-            _content(cell[: None if id(cell) not in seen else 3]),
-        )
-        seen.add(id(cell))
-        text = " ".join(block.text for block in content[:4])
-        is_short = len(content) < 4 and len(text) <= _LONGEST_LABEL
-        is_last = bool(filled) and cell is filled[-1]
-        is_one = len(content) == 1 and (is_last or not _SENTENCE_BREAK.search(text))
-        if content and (is_short or is_one) and (is_new or len(text) <= _LONGEST_REPEATED):
+        content, text = _content(cell), _text(cell)
+        is_phrase = len(text) <= _LONGEST_LABEL and not any(block.is_item for block in content)
+        is_one = len(content) == 1 and (cell is last or not _SENTENCE_BREAK.search(text))
+        if content and (is_phrase or is_one):
             labels.append(headers[column] if column < len(headers) else "")
-            values.append(content)
-            rest += [block for block in cell if block not in content] if is_new else []
-        elif is_new:
+            cells.append(content)
+            rest += _aside(cell)
+        else:
             rest += [block._replace(is_heading=False, is_item=True) for block in cell]
-    texts = [", ".join(block.text for block in content) for content in values]
-    if not any(labels) and len(texts) > 1 and _is_label(values[0]):
-        # The first cell labels the others, unless labels and values take turns.
-        in_pairs = len(texts) % 2 == 0 and all(
-            _is_emphasised(cell) or _text(cell).endswith(":") for cell in values[::2]
-        )
-        labels, texts = (texts[::2], texts[1::2]) if in_pairs else (texts[:1], texts[1:])
+    used.update(filter(None, labels))
+    texts = list(map(_text, cells))
+    if not any(labels) and len(cells) > 1 and _is_label(cells[0]):
+        # Without pairs, the first cell labels all the others.
+        labels, texts = (texts[::2], texts[1::2]) if _are_pairs(cells) else (texts[:1], texts[1:])
     fact = row_block(labels, texts)
-    terms = (term for content in values for block in content for term in block.terms)
-    found = tuple(dict.fromkeys(t for t in terms if t in fact.text and len(t) <= _LONGEST_LABEL))
+    terms = (term for cell in cells for block in cell for term in block.terms if is_term(term))
+    found = tuple(dict.fromkeys(term for term in terms if term in fact.text))
     return [fact._replace(terms=found)] * bool(fact.text) + rest
+
+
+def _without_repeats(rows: list[list[Cell]]) -> Iterator[list[Cell]]:
+    """Yield the rows with only the short text of a merged cell repeated below its first."""
+    repeats: dict[int, Cell] = {}
+    for row in rows:
+        yield [repeats.get(id(cell), cell) for cell in row]
+        for cell in row:
+            if id(cell) not in repeats:
+                repeats[id(cell)] = _content(cell) if len(_text(cell)) <= _LONGEST_LABEL else []
 
 
 def table_blocks(rows: list[list[Cell]], header_rows: int = 0) -> list[Block]:
     """Read each row as one fact. `header_rows` is how many the file marks as headers."""
-    seen: set[int] = set()
-    blocks: list[Block] = []
+    rows = [row for row in _without_repeats(rows) if any(row)]
+    # The rows above the first with two cells of text are titles, or boxes around paragraphs.
     start = next((n for n, row in enumerate(rows) if len(_filled(row)) > 1), len(rows))
-    # A header with an empty corner has one cell of text, as a title does.
-    if 0 < start < len(rows) and len(above := rows[start - 1]) > 1 and not _content(above[0]):
-        start -= bool(_filled(above))
-    for row in rows[:start]:
-        blocks += _as_paragraphs(row, seen)
-    if not (rows := rows[start:]):
-        return blocks
-    count = _header_count(rows, header_rows - start)
+    if 0 < start < len(rows) and rows[start - 1][-1] and not rows[start - 1][0]:
+        start -= 1  # It is a header with an empty corner.
+    titles, rows = rows[:start], rows[start:]
+    count = _header_count(rows, header_rows - start) if rows else 0
     headers = _headers(rows[:count])
-    for row in rows[:count]:
-        # What is not repeated in each row stays in its place.
-        blocks += [
-            block
-            for block in _as_paragraphs(row, seen)
-            if block.left_out not in _NAMES or len(block.text) > _LONGEST_REPEATED
-        ]
+    body: list[Block] = []
+    used: set[str] = set()
     for row in rows[count:]:
         filled = _filled(row)
-        if len(filled) > 1 and (count or any(map(_is_label, filled))):
-            blocks += _as_fact(row, headers, seen)
-        else:
-            blocks += _as_paragraphs(row, seen)
-    return blocks
+        is_fact = len(filled) > 1 and (count or any(map(_is_label, filled)))
+        body += _as_fact(row, headers, used) if is_fact else _as_paragraphs(row)
+    # A header stays in its place if no row has taken it.
+    for row in rows[max(0, count - _MOST_HEADER_ROWS) : count]:
+        taken = {id(cell) for cell, header in zip(row, headers, strict=False) if header in used}
+        row[:] = [_aside(cell) if id(cell) in taken else cell for cell in row]
+    return [block for row in titles + rows[:count] for block in _as_paragraphs(row)] + body

@@ -9,13 +9,14 @@ from ..blocks import FORMULA
 from ..file import DocumentFile
 from .grids import MOST_COLUMNS, Cell, table_blocks
 from .package import Element, Package, children, local_name, unread_notes
-from .paragraphs import PICTURE, Run, boxed, finished, paragraph_blocks
+from .paragraphs import PICTURE, Run, finished, paragraph_blocks, text_box
 from .slides import Role, Shape, Slide, in_reading_order, slide_blocks
 from .styles import Properties, Style, inherited, named_style
 
 _OFFICE, _STYLE, _TEXT, _TABLE, _DRAW, _SHOW, _FO, _SVG = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in "office style text table drawing presentation xsl-fo-compatible svg-compatible".split()
+    for name in "office style text table drawing presentation xsl-fo-compatible "
+    "svg-compatible".split()
 )
 _CONTAINERS: dict[str, Properties] = {
     "list": {"is_item": True},
@@ -59,11 +60,20 @@ def _properties(style: Element) -> Properties:
             found["is_hidden"] = shown in ("none", "hidden")
         if position := settings.get(f"{_STYLE}text-position"):
             found["is_raised"] = bool(re.match("super|[1-9]", position))
+            found["is_lowered"] = position.startswith(("sub", "-"))
         if font := settings.get(f"{_FO}font-family") or settings.get(f"{_STYLE}font-name"):
             found["font"] = font.strip("'").rstrip("0123456789")
     if style.get(f"{_STYLE}family") == "paragraph":
         found |= named_style(style.get(f"{_STYLE}name", "").replace("_20_", " "))
     return found
+
+
+def _stand_in(drawing: Element) -> str:
+    """Return what takes a drawing's place in its line, which is nothing if it floats."""
+    if not any(one.get(f"{_TEXT}anchor-type") == "as-char" for one in (drawing, *drawing)):
+        return ""
+    objects = drawing.iter(f"{_DRAW}object", f"{_DRAW}object-ole")
+    return PICTURE if next(objects, None) is None else FORMULA
 
 
 class _Document:
@@ -158,20 +168,22 @@ class _Document:
                 anchored += self._change(name, child)
             elif name == "placeholder":
                 add(FORMULA)
-            elif name == "note" or child.tag.startswith(_DRAW):
-                anchored += boxed(self.blocks(child, Style(left_out=style.omission)))
-                is_object = (
-                    child.find(f"{_DRAW}object") is not None
-                    or child.find(f"{_DRAW}object-ole") is not None
-                )
-                if child.get(f"{_TEXT}anchor-type") == "as-char":
-                    add(FORMULA if is_object else PICTURE)
+            elif name == "note":
+                anchored += self.blocks(child, Style(left_out=style.omission))
+            elif child.tag.startswith(_DRAW):
+                anchored += self._boxes(child, Style(left_out=style.omission))
+                add(_stand_in(child))
             elif name == "math":
                 add(FORMULA)
             elif name not in _NOT_SHOWN:
                 anchored += self._inline(child, self._styled(name, child, style), runs)
             add(child.tail and child.tail.replace("\n", " "))
         return anchored
+
+    def _boxes(self, drawing: Element, style: Style) -> list[Block]:
+        if local_name(drawing.tag) == "g":
+            return [block for shape in drawing for block in self._boxes(shape, style)]
+        return text_box(self.blocks(drawing, style))
 
     def _table(self, table: Element, style: Style) -> list[Block]:
         rows: list[list[Cell]] = []

@@ -26,10 +26,15 @@ _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 _BULLET = re.compile(f"^\\s*[{FORMULA}☐☑☒]\t")
 _RAISED_SUFFIX = re.compile(r"st|nd|rd|th|TM|\W*")
 _NOTE_NUMBERS = re.compile(r"[\d\s,–-]+")
+_BRACKETED_NUMBER = re.compile(r"\s*[\[「]\d")
 _CAPTION_LABEL = re.compile(r"^\w+\.? [A-Z]?[\d.‑–-]*\d(?:\s?[.:–—-]+\s*|\s+(?=[A-Z]))")
 _MOST_TERMS, _LONGEST_TERM = 100, 80
 _LONGEST_BOLD_HEADING, _LONGEST_SENTENCE_HEADING = 80, 100
 _MOSTLY = 0.85
+_RAISED_PHRASE = 6
+"""So many words above the line are small print, and no exponent."""
+_FEWEST_WORDS_IN_A_BOX = 5
+"""A text box with fewer words is a label in a drawing."""
 
 
 class Run(NamedTuple):
@@ -63,6 +68,14 @@ def _hangs(text: str) -> bool:
     return bool(last) and last[0].isalpha() and is_function_word(fold(last[0]))
 
 
+def _is_note_mark(text: str, style: Style, before: str) -> bool:
+    """Whether text above or below the line points to a note, and is no exponent or index."""
+    if _BRACKETED_NUMBER.match(text):
+        return True
+    follows_stop = before[-1:] in ".,;:!?”" and bool(_NOTE_NUMBERS.fullmatch(text))
+    return style.is_raised and (style.is_link or style.is_citation or follows_stop)
+
+
 def _shown(runs: list[Run]) -> list[Run]:
     """Join runs of the same style, and spell out their symbols, exponents and pictures."""
     shown: list[Run] = []
@@ -70,17 +83,19 @@ def _shown(runs: list[Run]) -> list[Run]:
     for (style, is_picture), same in groupby(runs, lambda run: (run.style, run.text == PICTURE)):
         text = " " if is_picture else _as_drawn("".join(run.text for run in same), style.font)
         if is_picture:
-            pictures.append((len(shown), before))
-        elif style.is_raised and not (len(text) > 20 and " " in text):
-            follows_stop = before[-1:] in ".,;:!?”" and _NOTE_NUMBERS.fullmatch(text)
-            is_note = style.is_link or style.is_citation or text.startswith("[") or follows_stop
-            text = " " * text.endswith(" ") if is_note else raised(text)
+            pictures.append((len(shown), before.rstrip()))
+        elif (style.is_raised or style.is_lowered) and len(text.split()) < _RAISED_PHRASE:
+            if _is_note_mark(text, style, before):
+                text = " " * text.endswith(" ")
+            elif style.is_raised:
+                text = raised(text)
         shown.append(Run(text, style))
-        before = (before + text)[-80:] if text.strip() or before[-1:].strip() else before
-    for position, before in pictures:
+        before = (before + text)[-80:]
+    for position, lead in pictures:
         after = "".join(run.text for run in shown[position + 1 : position + 4]).strip()
-        is_open = before.strip() and not ends_sentence(before.rstrip())
-        if (is_open and after) or after[:1].islower() or _hangs(before):
+        is_inside = lead and not ends_sentence(lead) and (after or _hangs(lead))
+        # A picture that opens a line is a bullet, unless it is the subject of a sentence.
+        if is_inside or (after[:1].islower() and ends_sentence(before.rstrip())):
             shown[position] = shown[position]._replace(text=FORMULA)
     return shown
 
@@ -91,6 +106,11 @@ def _share(runs: list[Run], attribute: str) -> float:
     return marked and marked / sum(len(run.text.strip()) for run in runs)
 
 
+def is_term(text: str) -> bool:
+    """Whether bold text can be a term, and is neither a figure, a letter nor a long passage."""
+    return 1 < len(text) <= _LONGEST_TERM and any(map(str.isalpha, text))
+
+
 def _bold_terms(runs: list[Run], text: str) -> list[str]:
     """Return the bold stretches of whole words. `text` is that of all the runs."""
     terms, end = [], 0
@@ -99,14 +119,11 @@ def _bold_terms(runs: list[Run], text: str) -> list[str]:
         edges = (text[max(edge - 1, 0) : edge + 1] for edge in (start, end))
         if is_bold and not any(len(edge) == 2 and edge.isalpha() for edge in edges):
             terms += [tidy(line).strip(' .,;:–—-“”"') for line in text[start:end].split("\n")]
-    words = (term for term in terms if len(term) <= _LONGEST_TERM and any(map(str.isalpha, term)))
-    return list(dict.fromkeys(words))[:_MOST_TERMS]
+    return list(dict.fromkeys(filter(is_term, terms)))[:_MOST_TERMS]
 
 
 def _omission(runs: list[Run], line: str, style: Style) -> Omission | None:
-    if FORMULA in line and not any(map(str.isalpha, line)):
-        return Omission.FORMULA
-    if ends_sentence(line):
+    if ends_sentence(line) and not line.endswith('")'):
         return None
     if style.is_caption:
         return Omission.FIGURE
@@ -115,13 +132,19 @@ def _omission(runs: list[Run], line: str, style: Style) -> Omission | None:
     return Omission.REFERENCE if _share(runs, "is_link") > _MOSTLY else None
 
 
+def _is_formula(text: str) -> bool:
+    return FORMULA in text and not any(map(str.isalpha, text))
+
+
 def _text_blocks(runs: list[Run], style: Style) -> list[Block]:
     text = "".join(run.text for run in runs)
     if not (line := tidy(text)):
         return []
+    if _is_formula(line):
+        return [Block(line, left_out=Omission.FORMULA)]
     # Contracts and standards number their clauses with heading styles.
     if style.is_heading and not (len(line) > _LONGEST_SENTENCE_HEADING and ends_sentence(line)):
-        return [Block(line, is_heading=True)]
+        return [Block(tidy(line.replace(FORMULA, "")), is_heading=True)]
     if omission := _omission(runs, line, style):
         return [Block(line, left_out=omission)]
     if style.is_caption:
@@ -138,6 +161,7 @@ def _text_blocks(runs: list[Run], style: Style) -> list[Block]:
             one,
             is_item=style.is_item or has_bullet,
             terms=(one,) if bold > _MOSTLY else tuple(term for term in terms if term in one),
+            left_out=Omission.FORMULA if _is_formula(one) else None,
         )
         for one in texts
     ]
@@ -163,8 +187,14 @@ def is_bold(block: Block) -> bool:
     return block.terms == (block.text,)
 
 
-def boxed(blocks: list[Block]) -> list[Block]:
-    """Mark the blocks of a text box or cell, whose bold labels do not head what follows it."""
+def text_box(blocks: list[Block]) -> list[Block]:
+    """Mark a text box's blocks. A bold label in one does not head the text that follows it."""
+    text = " ".join(block.text for block in blocks[:_FEWEST_WORDS_IN_A_BOX])
+    if len(text.split()) < _FEWEST_WORDS_IN_A_BOX and not ends_sentence(text):
+        return [
+            b if b.is_heading else b._replace(left_out=b.left_out or Omission.FIGURE)
+            for b in blocks
+        ]
     return [block._replace(is_item=True) if is_bold(block) else block for block in blocks]
 
 
@@ -179,11 +209,12 @@ def finished(blocks: list[Block]) -> list[Block]:
     last, follows_formula = None, False
     for block in blocks:
         if is_bold(block):
-            is_heading = not block.is_item and _is_label(block.text)
+            is_heading = not (block.is_item or block.left_out) and _is_label(block.text)
             block = block._replace(terms=(), is_heading=is_heading)
         if block.left_out is Omission.FORMULA:
             if last is not None and not (lead := done[last]).is_heading:
                 is_open = _hangs(lead.text) if lead.is_item else not ends_sentence(lead.text)
+                is_open = is_open and not lead.text.endswith(":")
                 done[last] = lead._replace(text=lead.text + f" {FORMULA}" * is_open)
             last, follows_formula = None, True
         elif not block.left_out:

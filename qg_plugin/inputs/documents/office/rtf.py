@@ -19,7 +19,7 @@ from ..blocks import FORMULA
 from ..file import DocumentFile
 from .grids import MOST_COLUMNS, Cell, table_blocks
 from .package import unread_notes
-from .paragraphs import PICTURE, Run, boxed, finished, paragraph_blocks
+from .paragraphs import PICTURE, Run, finished, paragraph_blocks, text_box
 from .styles import FORMULA_FIELD, Properties, Style, field_style, named_style
 
 # The first alternative takes a whole stretch of text, where striprtf takes each character.
@@ -29,7 +29,8 @@ _SWITCHES = {
     "b": "is_bold",
     "v": "is_hidden",
     "super": "is_raised",
-    **dict.fromkeys(("strike", "striked"), "is_struck"),
+    "sub": "is_lowered",
+    **dict.fromkeys(("strike", "striked", "deleted", "mvf"), "is_struck"),
 }
 _STORIES = {
     "footnote": Omission.FOOTNOTE,
@@ -38,7 +39,7 @@ _STORIES = {
 }
 """The groups with paragraphs of their own, and why each is set aside."""
 _OBJECTS = {"object": FORMULA, "mmath": FORMULA, "pict": PICTURE}
-_ENTERED = frozenset("shp shpgrp shpinst shppict do upr nesttableprops".split())
+_ENTERED = frozenset("shp shpgrp shpinst shppict do upr".split())
 _SKIPPED = (destinations | {"nonshppict", "listtext"}) - _ENTERED
 _PARAGRAPH_ENDS = frozenset(["par", "sect", "nestcell", "\n", "\r"])
 _CODE_PAGES = {"mac": "mac_roman", "pc": "cp437", "pca": "cp850"}
@@ -208,7 +209,7 @@ class _Reader:
         story, self.group = self.group.story, self.outer.pop()
         if story is not self.group.story:
             story.end_paragraph(in_table=False)
-            self.group.story.anchored += boxed(story.blocks)
+            self.group.story.anchored += text_box(story.blocks)
 
     def _skip_group(self) -> None:
         """Move to the brace that closes the current group."""
@@ -262,10 +263,8 @@ class _Reader:
     def _format(self, word: str, number: int, is_on: bool) -> None:
         if word in _SWITCHES:
             self._restyle(**{_SWITCHES[word]: is_on})
-        elif word in ("nosupersub", "sub"):
-            self._restyle(is_raised=False)
-        elif word in ("deleted", "mvf"):
-            self._restyle(is_struck=is_on)
+        elif word == "nosupersub":
+            self._restyle(is_raised=False, is_lowered=False)
         elif word == "plain":
             self._restyle(**dict.fromkeys(_SWITCHES.values(), False))
             self._set_font(self.default_font)
@@ -296,10 +295,8 @@ def read(file: DocumentFile) -> list[Block]:
     data = file.data.removeprefix(codecs.BOM_UTF8).lstrip()
     if not data.startswith(rb"{\rtf"):
         raise ValueError(r"it does not begin with {\rtf")
-    if len(data) > file.most_unpacked * MARKUP_SHARE:
-        raise QGError(
-            f"it is larger than the limit of {file.most_unpacked * MARKUP_SHARE / 1e6:.0f} MB"
-        )
+    if len(data) > (limit := file.most_unpacked * MARKUP_SHARE):
+        raise QGError(f"it is larger than the limit of {limit / 1e6:.0f} MB")
     reader = _Reader(data.decode("latin-1"))
     blocks = reader.read()
     file.notes += unread_notes({"embedded object": reader.objects})

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ....records import Block, Omission
-from ..blocks import FORMULA, ends_sentence, tidy
+from ..blocks import ends_sentence
 from .paragraphs import finished
 
 _LONGEST_TITLE = 120
@@ -86,7 +86,7 @@ def slide_blocks(slides: list[Slide]) -> list[Block]:
     blocks, footers = [], _footers(slides)
     for number, shapes, notes in slides:
         page, title = ((0, f"slide {number}"),), _title(shapes)
-        heading = tidy(_text(title).replace(FORMULA, "")) if title else ""
+        heading = _text(title) if title else ""
         blocks.append(Block(heading, is_heading=True, pages=page))
         for shape in [*shapes, Shape(notes, Role.BODY, 0, 0)]:
             is_footer = shape.top > _FOOTER_ZONE and _text(shape) in footers

@@ -19,6 +19,7 @@ class Style(NamedTuple):
     is_caption: bool = False
     is_bold: bool = False
     is_raised: bool = False
+    is_lowered: bool = False
     is_hidden: bool = False
     is_struck: bool = False
     is_link: bool = False

@@ -10,7 +10,7 @@ from .drawingml import graphic_blocks
 from .equations import equation_text
 from .grids import MOST_COLUMNS, Cell, table_blocks
 from .package import Element, Package, children, local_name, unread_notes
-from .paragraphs import PICTURE, Run, boxed, finished, paragraph_blocks
+from .paragraphs import PICTURE, Run, finished, paragraph_blocks, text_box
 from .styles import FORMULA_FIELD, Properties, Style, field_style, inherited, named_style
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -45,6 +45,7 @@ def _properties(element: Element | None) -> Properties:
             found["style"] = child.get(_VALUE)
         elif name == "vertAlign":
             found["is_raised"] = child.get(_VALUE) == "superscript"
+            found["is_lowered"] = child.get(_VALUE) == "subscript"
         elif name == "outlineLvl":
             found["is_heading"] = child.get(_VALUE) != "9"
         elif name == "numPr":
@@ -72,7 +73,9 @@ def _control_style(control: Element, style: Style) -> Style:
     return style._replace(left_out=_GALLERIES.get(gallery or "", style.left_out))
 
 
-def _unwrapped(element: Element, wanted: tuple[str, ...], style: Style) -> list:
+def _content(
+    element: Element, wanted: tuple[str, ...], style: Style
+) -> list[tuple[str, Element, Style]]:
     """Return the wanted children with their styles, from inside any controls and revisions."""
     found = []
     for name, child in children(element):
@@ -80,7 +83,7 @@ def _unwrapped(element: Element, wanted: tuple[str, ...], style: Style) -> list:
             found.append((name, child, style))
         elif len(child) and not name.endswith("Pr"):
             inner = _control_style(child, style) if name == "sdt" else style
-            found += _unwrapped(child, wanted, inner.updated(_WRAPPERS.get(name, {})))
+            found += _content(child, wanted, inner.updated(_WRAPPERS.get(name, {})))
     return found
 
 
@@ -106,7 +109,7 @@ class _Story:
 
     def blocks(self, element: Element, style: Style) -> list[Block]:
         blocks: list[Block] = []
-        for name, child, inner in _unwrapped(element, ("p", "tbl", "altChunk", "oMathPara"), style):
+        for name, child, inner in _content(element, ("p", "tbl", "altChunk", "oMathPara"), style):
             if name == "p":
                 blocks += self._paragraph(child, inner)
             elif name == "tbl":
@@ -201,18 +204,17 @@ class _Story:
             kind == "anchor" or "position:absolute" in child.get("style", "")
             for kind, child in children(element)
         )
-        if name == "object":
+        is_object = name == "object" and before == len(self.anchored)
+        if is_object:
             self.document.package.unread["embedded object"] += not style.omission
         if not floats:
-            self._add(
-                FORMULA if name == "object" and before == len(self.anchored) else PICTURE, style
-            )
+            self._add(FORMULA if is_object else PICTURE, style)
 
     def _boxes(self, element: Element, style: Style) -> None:
         """Read the text boxes and SmartArt of a drawing."""
         for name, child in children(element):
             if name == "txbxContent":
-                self.anchored += boxed(_Story(self.document, self.part).blocks(child, style))
+                self.anchored += text_box(_Story(self.document, self.part).blocks(child, style))
                 continue
             if name == "graphicData":
                 self.anchored += graphic_blocks(child, self.document.package, self.part, style)
@@ -221,13 +223,13 @@ class _Story:
     def _table(self, table: Element, style: Style) -> list[Block]:
         rows: list[list[Cell]] = []
         header_rows = 0
-        for _, element, outer in _unwrapped(table, ("tr",), style):
+        for _, element, outer in _content(table, ("tr",), style):
             settings = _child(element, "trPr")
             outer = outer if _value(settings, "del") is None else outer.updated(_DELETED)
             is_header = _value(settings, "tblHeader") not in (None, *_OFF)
             header_rows += is_header and header_rows == len(rows)
             row: list[Cell] = [[]] * min(int(_value(settings, "gridBefore") or 0), MOST_COLUMNS)
-            for _, cell, inner in _unwrapped(element, ("tc",), outer):
+            for _, cell, inner in _content(element, ("tc",), outer):
                 settings, content = _child(cell, "tcPr"), self.blocks(cell, inner)
                 if not content and _value(settings, "vMerge") in ("", "continue"):
                     content = rows[-1][len(row)] if rows and len(row) < len(rows[-1]) else []

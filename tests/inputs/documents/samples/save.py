@@ -106,7 +106,10 @@ def main():
     locked += '"DocumentOpenPassword":{"type":"string","value":"open"}}'
     text = "".join(map(element, parts))
     sources = {
-        "article.fodt": (document("text", STYLES + MARGINS, text), ["docx", "odt", "rtf", "pdf", "html"]),
+        "article.fodt": (
+            document("text", STYLES + MARGINS, text),
+            ["docx", "odt", "rtf", "pdf", "html"],
+        ),
         "bare/article.fodt": (document("text", STYLES, text), ["epub", "txt:Text (encoded):UTF8"]),
         "locked.fodt": (document("text", "", paragraph("Secret.")), [locked]),
         "article.fodp": (
