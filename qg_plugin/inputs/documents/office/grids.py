@@ -131,6 +131,11 @@ def _as_fact(row: list[Cell], headers: list[str], used: set[str]) -> list[Block]
     return [fact._replace(terms=found)] * bool(fact.text) + rest
 
 
+def repeatable(cell: Cell) -> Cell:
+    """Return the cell's text if it is short enough to be read again in another place."""
+    return _content(cell) if len(_text(cell)) <= _LONGEST_LABEL else []
+
+
 def _without_repeats(rows: list[list[Cell]]) -> Iterator[list[Cell]]:
     """Yield the rows with only the short text of a merged cell repeated below its first."""
     repeats: dict[int, Cell] = {}
@@ -138,7 +143,7 @@ def _without_repeats(rows: list[list[Cell]]) -> Iterator[list[Cell]]:
         yield [repeats.get(id(cell), cell) for cell in row]
         for cell in row:
             if id(cell) not in repeats:
-                repeats[id(cell)] = _content(cell) if len(_text(cell)) <= _LONGEST_LABEL else []
+                repeats[id(cell)] = repeatable(cell)
 
 
 def table_blocks(rows: list[list[Cell]], header_rows: int = 0) -> list[Block]:

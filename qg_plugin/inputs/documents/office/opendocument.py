@@ -7,7 +7,7 @@ from ....errors import QGError
 from ....records import Block, Omission
 from ..blocks import FORMULA
 from ..file import DocumentFile
-from .grids import MOST_COLUMNS, Cell, table_blocks
+from .grids import MOST_COLUMNS, Cell, repeatable, table_blocks
 from .package import Element, Package, children, local_name, unread_notes
 from .paragraphs import PICTURE, Run, finished, paragraph_blocks, text_box
 from .slides import Role, Shape, Slide, in_reading_order, slide_blocks
@@ -198,13 +198,18 @@ class _Document:
                     int(cell.get(f"{_TABLE}number-{what}", 1))
                     for what in ("columns-spanned", "rows-spanned", "columns-repeated")
                 )
-                for _ in range(min(repeated, MOST_COLUMNS) if name.endswith("table-cell") else 0):
-                    last, content = spans.get(len(row), (-1, []))
-                    if name == "table-cell" or last < len(rows):
-                        content = self.blocks(cell, style._replace(is_item=False))
-                        for column in range(len(row), len(row) + min(wide, MOST_COLUMNS)):
-                            spans[column] = len(rows) + high - 1, content
+                if name == "table-cell":
+                    content = self.blocks(cell, style._replace(is_item=False))
+                    for column in range(len(row), len(row) + min(wide, MOST_COLUMNS)):
+                        spans[column] = len(rows) + high - 1, content
                     row.append(content)
+                    row += [
+                        list(repeatable(content)) for _ in range(1, min(repeated, MOST_COLUMNS))
+                    ]
+                elif name == "covered-table-cell":
+                    for _ in range(min(repeated, MOST_COLUMNS)):
+                        last, content = spans.get(len(row), (-1, []))
+                        row.append(content if last >= len(rows) else [])
             rows.append(row)
             if local_name(element.getparent().tag) == "table-header-rows":
                 header_rows = len(rows)

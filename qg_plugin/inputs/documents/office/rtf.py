@@ -195,8 +195,8 @@ class _Reader:
     def _add(self, text: str) -> None:
         runs = self.group.story.runs
         if self.group.destination:
-            self.names.setdefault((self.group.destination, self.entry), []).append(text)
-        elif "\udc00" <= text <= "\udfff" and runs:  # The second half of a surrogate pair.
+            self.names.setdefault((self.group.destination, self.entry), []).append(text[:100])
+        elif "\udc00" <= text <= "\udfff" and runs and "\ud800" <= runs[-1].text <= "\udbff":
             pair = (runs.pop().text + text).encode("utf-16", "surrogatepass")
             runs.append(Run(pair.decode("utf-16", "replace"), self.group.style))
         else:
