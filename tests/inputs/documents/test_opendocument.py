@@ -144,6 +144,13 @@ def test_slides_have_titles_groups_and_notes_and_can_be_chosen():
     assert sources(read("a.odp", data, "2")) == {"The lamp burned whale oil.": "f, slide 2, Lamps"}
 
 
+def test_a_gap_left_for_a_small_picture_is_a_hole():
+    page = box('The energy is <text:s text:c="6"/>in every frame.')
+    page += frame("<draw:object/><draw:image/>", 'svg:y="6cm" svg:height="1cm"')
+    data = open_document("presentation", f"<draw:page>{page}</draw:page>")
+    assert outline("a.odp", data)[1] == f"The energy is {FORMULA} in every frame."
+
+
 def test_a_locked_file_or_a_spreadsheet_says_so():
     locked = zipped("article.odt", {"META-INF/manifest.xml": "<m><encryption-data/></m>"})
     with pytest.raises(QGError, match="locked with a password"):

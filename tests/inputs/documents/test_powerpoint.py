@@ -54,6 +54,17 @@ def test_an_equation_does_not_remove_its_text_box():
     ]
 
 
+@pytest.mark.parametrize(("height", "hole"), [(5, f" {FORMULA}"), (40, "")])
+def test_a_gap_left_for_a_small_picture_is_a_hole(height, hole):
+    frame = f'<a:xfrm><a:off x="0" y="50"/><a:ext cx="9" cy="{height}"/></a:xfrm>'
+    slide = TITLE + shape("The energy is       in every frame.", "The mass of it is", FACT)
+    assert lines(f"{slide}<p:pic><p:spPr>{frame}</p:spPr></p:pic>")[1:] == [
+        f"The energy is{hole} in every frame.",
+        f"The mass of it is{hole}",
+        FACT,
+    ]
+
+
 def test_struck_text_hidden_shapes_footers_and_code_are_set_aside():
     slide = TITLE + shape(run("It opened in ") + run("1907", 'strike="dblStrike"') + run("1908."))
     slide += shape(FACT, attributes='hidden="1"') + shape("Spring term", kind="ftr")

@@ -96,6 +96,8 @@ def test_a_row_is_read_with_its_headers():
 def test_other_data_or_too_much_is_refused():
     with pytest.raises(QGError, match=r"not a \.rtf file"):
         read("a.rtf", FACT)
+    with pytest.raises(QGError, match="nested more than 256 deep"):
+        read("a.rtf", HEAD + "{" * 300)
     with pytest.raises(QGError, match="larger than the limit of 1 MB"):
         read("a.rtf", HEAD + " " * 1_000_000, most_unpacked=5_000_000)
 

@@ -10,7 +10,7 @@ from ..file import DocumentFile
 from .grids import MOST_COLUMNS, Cell, repeatable, table_blocks
 from .package import Element, Package, children, local_name, unread_notes
 from .paragraphs import PICTURE, Run, finished, paragraph_blocks, text_box
-from .slides import Role, Shape, Slide, in_reading_order, slide_blocks
+from .slides import Role, Shape, Slide, in_reading_order, is_inset, slide_blocks
 from .styles import Properties, Style, inherited, named_style
 
 _OFFICE, _STYLE, _TEXT, _TABLE, _DRAW, _SHOW, _FO, _SVG = (
@@ -35,6 +35,7 @@ _CONTAINERS: dict[str, Properties] = {
 }
 _NOT_SHOWN = frozenset("annotation tracked-changes forms number ruby-text script notes".split())
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
+_MOST_SPACES = 8
 _ROLES = {"title": Role.TITLE, "subtitle": Role.SUBTITLE, None: Role.BOX}
 _MARGINS = ("header", "footer", "date-time", "page-number")
 _LENGTH = re.compile(r"(-?\d*\.?\d+)(cm|mm|in|pt)")
@@ -163,7 +164,7 @@ class _Document:
         add(element.text and element.text.replace("\n", " "))
         for name, child in children(element):
             if name in _SPACES:
-                add(_SPACES[name])
+                add(_SPACES[name] * min(int(child.get(f"{_TEXT}c", 1)), _MOST_SPACES))
             elif name in ("change", "change-start", "change-end"):
                 anchored += self._change(name, child)
             elif name == "placeholder":
@@ -248,7 +249,15 @@ class _Document:
             if frame.get(f"{_SHOW}class") not in _MARGINS
             for block in self.blocks(frame, style)
         ]
-        return Slide(number, self._shapes(page, style, height), notes)
+        has_insets = any(
+            is_inset(
+                *(_points(one.getparent().get(_SVG + key)) / height for key in ("y", "height"))
+            )
+            for one in page.iter(f"{_DRAW}image")
+        )
+        return Slide(
+            number, self._shapes(page, style._replace(has_insets=has_insets), height), notes
+        )
 
     def slide_height(self) -> float:
         """The first master page gives it. Other page layouts are for notes and handouts."""

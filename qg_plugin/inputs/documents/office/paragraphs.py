@@ -27,6 +27,7 @@ _BULLET = re.compile(f"^\\s*[{FORMULA}☐☑☒]\t")
 _RAISED_SUFFIX = re.compile(r"st|nd|rd|th|TM|\W*")
 _NOTE_NUMBERS = re.compile(r"[\d\s,–-]+")
 _BRACKETED_NUMBER = re.compile(r"\s*[\[「]\d")
+_GAP = re.compile(r"(?<=[\w,]) {4,}(?=[a-z,.])")
 _CAPTION_LABEL = re.compile(r"^\w+\.? [A-Z]?[\d.‑–-]*\d(?:\s?[.:–—-]+\s*|\s+(?=[A-Z]))")
 _MOST_TERMS, _LONGEST_TERM = 100, 80
 _LONGEST_BOLD_HEADING, _LONGEST_SENTENCE_HEADING = 80, 100
@@ -137,7 +138,9 @@ def _is_formula(text: str) -> bool:
 
 
 def _text_blocks(runs: list[Run], style: Style) -> list[Block]:
-    text = "".join(run.text for run in runs)
+    text = whole = "".join(run.text for run in runs)
+    if style.has_insets and not style.is_heading:
+        text = _GAP.sub(f" {FORMULA} ", text) + f" {FORMULA}" * _hangs(text)
     if not (line := tidy(text)):
         return []
     if _is_formula(line):
@@ -155,7 +158,7 @@ def _text_blocks(runs: list[Run], style: Style) -> list[Block]:
         texts = [line]
     has_bullet = not line[0].isalnum() and not any(one[0] == line[0] for one in texts[:1])
     bold = _share(runs, "is_bold")
-    terms = _bold_terms(runs, text) if 0 < bold <= _MOSTLY else []
+    terms = _bold_terms(runs, whole) if 0 < bold <= _MOSTLY else []
     return [
         Block(
             one,

@@ -6,7 +6,7 @@ from ....records import Block, Omission
 from ..file import DocumentFile
 from .drawingml import TRUE, A, graphic_blocks, text_blocks
 from .package import Element, Package, R, children, unread_notes
-from .slides import Role, Shape, Slide, in_reading_order, slide_blocks
+from .slides import Role, Shape, Slide, in_reading_order, is_inset, slide_blocks
 from .styles import Style
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
@@ -87,6 +87,13 @@ class _Presentation:
         sizes = (float(one.get("sz", _DEFAULT_FONT_SIZE)) for one in element.iter(f"{A}rPr"))
         return Shape(blocks, role, top / self.height, left, max(sizes, default=_DEFAULT_FONT_SIZE))
 
+    def _has_insets(self, root: Element) -> bool:
+        frames = [*root.iterfind(f".//{P}pic/{P}spPr/{A}xfrm"), *root.iter(f"{P}xfrm")]
+        return any(
+            is_inset(float(offset.get("y")) / self.height, float(size.get("cy")) / self.height)
+            for offset, size in (frame for frame in frames if len(frame) == 2)
+        )
+
     def slide(self, number: int, part: str) -> Slide:
         root = self.package.parse(part)
         style = Style(left_out=None if root.get("show", "1") in TRUE else Omission.HIDDEN)
@@ -98,6 +105,7 @@ class _Presentation:
             and placeholder.get("type") == "body"
             for block in text_blocks(shape.find(f"{P}txBody"), style)
         ]
+        style = style._replace(has_insets=self._has_insets(root))
         return Slide(number, self._shapes(root.find(f"{P}cSld/{P}spTree"), part, style), notes)
 
 

@@ -42,6 +42,7 @@ _OBJECTS = {"object": FORMULA, "mmath": FORMULA, "pict": PICTURE}
 _ENTERED = frozenset("shp shpgrp shpinst shppict do upr".split())
 _SKIPPED = (destinations | {"nonshppict", "listtext"}) - _ENTERED
 _PARAGRAPH_ENDS = frozenset(["par", "sect", "nestcell", "\n", "\r"])
+_DEEPEST = 256
 _CODE_PAGES = {"mac": "mac_roman", "pc": "cp437", "pca": "cp850"}
 
 
@@ -172,7 +173,7 @@ class _Reader:
             elif word or symbol or brace:
                 self._decode()
                 if brace == "{":
-                    self.outer.append(self.group)
+                    self._open()
                 elif brace:
                     self._close()
                     if not self.outer:
@@ -197,6 +198,7 @@ class _Reader:
         if self.group.destination:
             self.names.setdefault((self.group.destination, self.entry), []).append(text[:100])
         elif "\udc00" <= text <= "\udfff" and runs and "\ud800" <= runs[-1].text <= "\udbff":
+            # A character beyond 16 bits comes as a pair of surrogates.
             pair = (runs.pop().text + text).encode("utf-16", "surrogatepass")
             runs.append(Run(pair.decode("utf-16", "replace"), self.group.style))
         else:
@@ -204,6 +206,11 @@ class _Reader:
 
     def _name(self, table: str, entry: int) -> str:
         return "".join(self.names.get((table, entry), ())[:20]).partition(";")[0].strip()
+
+    def _open(self) -> None:
+        if len(self.outer) >= _DEEPEST:
+            raise QGError(f"its groups are nested more than {_DEEPEST} deep")
+        self.outer.append(self.group)
 
     def _close(self) -> None:
         story, self.group = self.group.story, self.outer.pop()

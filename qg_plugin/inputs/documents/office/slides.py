@@ -9,8 +9,8 @@ from ..blocks import ends_sentence
 from .paragraphs import finished
 
 _LONGEST_TITLE = 120
-# As shares of the slide's height, from its top.
-_TITLE_ZONE, _FOOTER_ZONE = 0.25, 0.88
+# As shares of the slide's height.
+_TITLE_ZONE, _FOOTER_ZONE, _TALLEST_INSET = 0.25, 0.88, 0.15
 _RUNNING_FOOTER = 3
 """On this many slides, the same text at the foot is a footer."""
 
@@ -46,6 +46,11 @@ def in_reading_order(groups: list[list[Shape]]) -> list[Shape]:
         filter(None, groups), key=lambda group: (round(group[0].top, 2), group[0].left)
     )
     return [shape for group in ordered for shape in group]
+
+
+def is_inset(top: float, height: float) -> bool:
+    """Whether a picture or object could stand for a word, by its shares of the slide's height."""
+    return 0 < height < _TALLEST_INSET < top < _FOOTER_ZONE
 
 
 def _text(shape: Shape) -> str:

@@ -24,6 +24,8 @@ class Style(NamedTuple):
     is_struck: bool = False
     is_link: bool = False
     is_citation: bool = False
+    has_insets: bool = False
+    """Whether small pictures or objects lie on its slide, perhaps over gaps in the text."""
     font: str = ""
     left_out: Omission | None = None
     """Set by what the text is part of, such as a tracked deletion or a table of contents."""
