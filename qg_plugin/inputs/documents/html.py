@@ -1,130 +1,81 @@
-"""HTML, and Markdown by way of it. Word files and EPUB come through here too."""
+"""HTML, parsed as browsers parse it. Most other formats are read by way of it."""
 
 import re
-from collections.abc import Iterator
+from itertools import accumulate
 
-from lxml import etree, html
+import chardet
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
+from ...errors import QGError
+from ...files.text import decode
 from ...records import Block
-from .blocks import FORMULA, SUPERSCRIPTS, ends_sentence, tidy
-from .file import DocumentFile
-from .plain import is_title_case, read_plain, unwrapped
+from .blocks import tidy
+from .file import DocumentFile, check_length
+from .markup.roles import Page
+from .markup.runs import to_blocks
+from .markup.walk import Walker
+from .plain import read_plain
 
-_HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
-_BLOCKS = _HEADINGS | frozenset(
-    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption "
-    "figure footer form header hr li main nav ol p pre section summary table td th tr ul".split()
+MAX_DEPTH = 2000
+"""The time that HTML's parsing rules take grows with the square of the depth."""
+VOID_TAGS = frozenset("area base br col embed hr img input link meta source track wbr".split())
+_CONTAINER = re.compile(
+    r"(?i)<(/?)(?:div|[uod]l|blockquote|section|article|details|table|pre)[\s>]"
 )
-_NEVER_PROSE = frozenset(
-    "annotation annotation-xml button del dialog footer head iframe nav noscript object pre rt s "
-    "script select style svg template textarea title".split()
+_SELF_CLOSED = re.compile(r"""<([a-zA-Z][\w:-]*)(?:\s[^<>]*["'\s]|\s)?/>""")
+_MATHML_PREFIX = re.compile(r"<(/?)m(?:ml)?:(?=m|semantics|annotation)")
+# `decode` tells the UTFs from Windows-1252 by itself, and pages often declare those wrongly.
+_OTHER_ENCODING = re.compile(
+    rb"""(?i)<(?:meta\s[^<>]*charset|\?xml\s[^<>]*encoding)\s*=[\s"']*"""
+    rb"(?!utf|unicode|(?:us-)?ascii|iso-8859-1\b|latin-?1\b|windows-1252)\w"
 )
-_AROUND_THE_TEXT = frozenset(
-    "banner bibliography breadcrumb breadcrumbs comments complementary contentinfo cookie cookies "
-    "editsection footer footnote footnotes headerlink menu nav navbar navbox navfooter navheader "
-    "navigation noteref pagebreak references reflist sidebar toc".split()
-)
-# MathML that means something else once its text is run together.
-_LAID_OUT = frozenset("mfrac mroot msqrt msubsup msup mtable munderover".split())
-_HIDDEN = re.compile(r"display\s*:\s*none")
-_NOTE_ID = re.compile(r"(?:foot|end)note-\d+")
-_CLASS_OF_A_TOPIC = re.compile(r"\b(?:tag|category)-\S+")
-_LONGEST_BOLD_HEADING = 80
+_SLIDES = "textarea#source, [data-markdown] > textarea, [data-markdown] > script"
+_NEARLY_ALL = 0.9
 
 
-def _is_skipped(element: html.HtmlElement, whole: int) -> bool:
-    """`whole` is the length of the page's text."""
-    tag, attribute = element.tag, element.get
-    if tag in _NEVER_PROSE or _HIDDEN.search(attribute("style", "")):
-        return True
-    if attribute("hidden") is not None or _NOTE_ID.fullmatch(attribute("id", "")):
-        return True
-    if tag == "sup":
-        return element.find(".//a") is not None or element.text_content().startswith("[")
-    if tag == "aside" or (tag == "header" and not element.xpath(".//h1 | .//h2 | .//h3")):
-        return next(element.iterancestors("article", "main", "section"), None) is None
-    names = " ".join(attribute(name, "") for name in ("class", "role", "epub:type")).lower()
-    if tag == "div" and attribute("title") in ("header", "footer"):  # From LibreOffice.
-        return True
-    named = set(re.split(r"[\s_-]+", _CLASS_OF_A_TOPIC.sub("", names)))
-    if "section" not in (tag, *named):  # A section's id is made from its heading.
-        named.add(attribute("id", "").lower())
-    if "textbox" in named:  # A textbook's sidebar is part of the lesson.
-        return False
-    # A wrapper of the whole text may well be called "has-sidebar".
-    is_around = tag not in _HEADINGS and not named.isdisjoint(_AROUND_THE_TEXT)
-    return is_around and len(element.text_content()) < whole / 2
+def decode_html(data: bytes) -> str:
+    """Decode a page, in the encoding that it declares if that is a regional one."""
+    # Lexbor would read <meta charset>, but only chardet reads an XML declaration too.
+    declared = _OTHER_ENCODING.search(data, 0, 1024) and chardet.detect(data)["encoding"]
+    return check_length(data.decode(declared, "replace") if declared else decode(data))
 
 
-class _Gatherer:
-    """Collects the text of one block at a time."""
+def _closed(tag: re.Match[str]) -> str:
+    return tag[0] if tag[1].lower() in VOID_TAGS else f"{tag[0][:-2]}></{tag[1]}>"
 
-    def __init__(self) -> None:
-        self.open = {"a": 0, "b": 0, "code": 0, "heading": 0, "cell": 0, "sup": 0, "dt": 0}
-        self.parts: list[str] = []
-        self.inside = dict.fromkeys([*self.open, "all"], 0)
 
-    def nest(self, element: html.HtmlElement, depth: int) -> None:
-        tag = "heading" if element.tag in _HEADINGS else element.tag
-        tag = {"strong": "b", "td": "cell", "th": "cell", "li": "cell"}.get(tag, tag)
-        if tag in self.open and (tag != "a" or element.get("href") is not None):
-            self.open[tag] += depth
+def _parse(text: str) -> LexborHTMLParser:
+    # To an HTML parser, XHTML's <title/> would open a title that holds the rest of the page.
+    text = _MATHML_PREFIX.sub(r"<\1", _SELF_CLOSED.sub(_closed, text))
+    steps = (-1 if slash else 1 for slash in _CONTAINER.findall(text))
+    if max(accumulate(steps), default=0) > MAX_DEPTH:
+        raise QGError(f"its lists, quotations or other parts nest more than {MAX_DEPTH:,} deep")
+    return LexborHTMLParser(text.encode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
 
-    def add(self, text: str | None) -> None:
-        if text:
-            text = text.translate(SUPERSCRIPTS) if self.open["sup"] else text
-            self.parts.append(text.replace("\n", " ").replace("\r", " "))
-            for name in ["all", *filter(self.open.get, self.open)]:
-                self.inside[name] += len(text.strip())
 
-    def flush(self) -> Iterator[Block]:
-        text, inside = "".join(self.parts), self.inside
-        self.parts, self.inside = [], dict.fromkeys(inside, 0)
-        if not (line := tidy(text)):
-            return
-        mostly = {name for name, size in inside.items() if size > 0.85 * inside["all"]}
-        is_label = len(line) < _LONGEST_BOLD_HEADING and not ends_sentence(line)
-        is_label = is_label and (len(line.split()) < 7 or is_title_case(line))
-        if "heading" in mostly or (is_label and mostly == {"b", "all"}):
-            yield Block(line, True)
-        elif is_label and "dt" in mostly and "a" not in mostly:
-            yield Block(line.rstrip(":") + ":")  # It then leads into its definition.
-        elif "code" not in mostly and "a" not in mostly:  # A link on its own is part of a menu.
-            texts = filter(None, map(tidy, unwrapped(text)))
-            yield from (Block(text, is_item="cell" in mostly) for text in texts)
+def _blocks(tree: LexborHTMLParser) -> list[Block]:
+    return to_blocks(Walker(Page(tree)).walk(tree.body)) if tree.body else []
 
 
 def read_html(text: str) -> list[Block]:
-    parser = html.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-    )
-    root = etree.fromstring(text.encode(errors="replace"), parser)
-    if root is None:
-        return []
-    etree.strip_elements(root, "script", "style", with_tail=False)
-    mains = [one for one in root.xpath("//main | //*[@role='main']") if one.text_content().strip()]
-    root = mains[0] if mains and all(mains[0] in one.iterancestors() for one in mains[1:]) else root
-    whole, gatherer, skipped = len(root.text_content()), _Gatherer(), None
-    if len(typed := "\n\n".join(pre.text_content() for pre in root.iter("pre"))) > 0.9 * whole:
+    """Read HTML that another format was converted to."""
+    return _blocks(_parse(text))
+
+
+def read_page(text: str, notes: list[str]) -> list[Block]:
+    """Read a page that may be a wrapper around Markdown slides or plain text."""
+    tree = _parse(text)
+    if slides := tree.css(_SLIDES):
+        from .markdown import read_slides
+
+        return read_slides("\n---\n".join(one.text() for one in slides), notes)
+    typed = "\n\n".join(pre.text() for pre in tree.tags("pre"))
+    if typed and tree.body and len(typed) > _NEARLY_ALL * len(tree.body.text().strip()):
         return [block._replace(text=tidy(block.text)) for block in read_plain(typed)]
-    blocks: list[Block] = []
-    walk = etree.iterwalk(root, events=("start", "end"))
-    for event, element in walk:
-        if element.tag in _BLOCKS:
-            blocks += gatherer.flush()
-        if event == "end":
-            gatherer.nest(element, 0 if element is skipped else -1)
-            gatherer.add(None if element is root else element.tail)
-        elif element is not root and _is_skipped(element, whole):
-            skipped = element
-            gatherer.add(FORMULA * (element.find("math") is not None))
-            walk.skip_subtree()
-        else:
-            gatherer.nest(element, 1)
-            gatherer.parts += ["\n"] * (element.tag == "br")
-            gatherer.add(FORMULA if element.tag in _LAID_OUT else element.text)
-    return [*blocks, *gatherer.flush()]
+    if tree.css_first("frameset"):
+        notes.append("its text is in frames, which are other files")
+    return _blocks(tree)
 
 
 def read(file: DocumentFile) -> list[Block]:
-    return read_html(file.text())
+    return read_page(decode_html(file.data), file.notes)

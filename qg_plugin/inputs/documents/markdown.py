@@ -1,37 +1,60 @@
-"""Markdown, by way of HTML."""
+"""Markdown, in the dialects of GitHub, MkDocs, MyST, Docusaurus, Obsidian and remark.js."""
 
 import re
-from collections.abc import Sequence
-from html import escape
-from typing import Any
 
-from ...records import Block
+import cmarkgfm
+from cmarkgfm.cmark import Options
+
+from ...records import Block, Omission
 from .file import DocumentFile
 from .html import read_html
+from .markup.elements import omitted
+from .markup.markdown_blocks import pieces
+from .markup.markdown_inlines import InlineRewriter
 
-# In Markdown, any other tag in a line is more likely to be spoken of than used.
-_INLINE_TAG = re.compile(r"(?i)<(?:!--|/?(?:a|b|br|code|em|i|img|kbd|span|strong|su[bp]|u)\b)")
+# Line breaks are kept, as notes often have one fact to a line. The HTML is never shown.
+_OPTIONS = (
+    Options.CMARK_OPT_HARDBREAKS
+    | Options.CMARK_OPT_UNSAFE
+    | Options.CMARK_OPT_STRIKETHROUGH_DOUBLE_TILDE
+)
+_EXTENSIONS = ["table", "strikethrough", "tasklist"]
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+) *\n(?=(?:#.*\n|\n)*[\w-]+ ?[:=])((?:.*\n){1,300}?)\1 *$", re.M
+)
+_TITLE = re.compile(r"""(?m)^title ?[:=] *["']?(\w.*?)["']?$""")
+_SLIDE_BREAK = re.compile(r"(?m)(?:\A\s*|^(?:---?|\?\?\?) *$)(?:\n*^[a-z-]+:.*$)*")
+_CONTENT_CLASS = re.compile(r"(?<![\w.)\]])(?:\.[a-zA-Z][\w-]*){1,9}\[|[\[\]]")
 
 
-_FRONT_MATTER = re.compile(r"\A---\r?\n(?=\w+:)(?:.*\n){1,100}?---\r?\n")
+def markdown_html(text: str, notes: list[str], is_mdx: bool = False) -> str:
+    """Convert Markdown to HTML."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    if front := _FRONT_MATTER.match(text):
+        title = _TITLE.search(front[2])
+        heading = f"# {title[1]}" if title else ""
+        text = f"{omitted(Omission.FRONT_MATTER, front[2])}\n\n{heading}\n{text[front.end() :]}"
+    stretches = list(pieces(text, is_mdx, notes))
+    inlines = InlineRewriter("".join(one for is_prose, one in stretches if is_prose), is_mdx)
+    text = "\n".join(inlines.rewrite(one) if is_prose else one for is_prose, one in stretches)
+    return str(cmarkgfm.markdown_to_html_with_extensions(text, _OPTIONS, _EXTENSIONS))
 
 
-_NOTE_MARK = re.compile(r"(?m)^\[\^\w+\]:.*|\[\^\w+\]")
+def read_slides(text: str, notes: list[str]) -> list[Block]:
+    """Read remark.js slides and their speaker notes, without properties and `.class[...]`."""
+    opens_class: list[bool] = []
 
+    def unwrapped(bracket: re.Match[str]) -> str:
+        if bracket[0] == "]":
+            return "" if opens_class and opens_class.pop() else "]"
+        opens_class.append(bracket[0] != "[")
+        return "" if opens_class[-1] else "["
 
-def _inline_html(_renderer: object, tokens: Sequence[Any], index: int, *_rest: object) -> str:
-    tag = tokens[index].content
-    return tag if _INLINE_TAG.match(tag) else escape(tag)
-
-
-def read_markdown(text: str) -> list[Block]:
-    from markdown_it import MarkdownIt
-
-    # Line breaks are kept, as notes often have one fact to a line.
-    parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
-    parser.add_render_rule("html_inline", _inline_html)
-    return read_html(parser.render(_NOTE_MARK.sub("", _FRONT_MATTER.sub("", text))))
+    text = _CONTENT_CLASS.sub(unwrapped, _SLIDE_BREAK.sub("\n", text))
+    # remark.js has authors put formulas in code spans, which keeps Markdown off them.
+    text = re.sub(r"`(\$[^`]+\$|\\[(\[][^`]+\\[)\]])`", r"\1", text)
+    return read_html(markdown_html(text, notes))
 
 
 def read(file: DocumentFile) -> list[Block]:
-    return read_markdown(file.text())
+    return read_html(markdown_html(file.text(), file.notes))

@@ -1,0 +1,226 @@
+"""LaTeX articles, books and Beamer slides."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from itertools import takewhile
+from typing import Any
+
+from pylatexenc import latexwalker as tex
+from pylatexenc.latex2text import LatexNodes2Text
+
+from ...errors import QGError
+from ...records import Block, Omission
+from .blocks import FORMULA
+from .file import DocumentFile
+from .html import read_html
+from .markup import latex_macros as known
+from .markup.elements import INCLUDED, note_once, omitted
+from .markup.maths import math_element, text_macros
+
+_VERBATIM = re.compile(
+    r"(?P<comment>%(?<!\\%).*(?:\n[ \t]*(?=\S))?)|\\[\\%]"
+    rf"|\\begin\{{(?P<environment>{'|'.join(known.VERBATIM)})\*?\}}"
+    r"(?P<listing>(?s:.*?))(?:\\end\{(?P=environment)\*?\}|\Z)"
+    r"|\\iffalse\b(?P<unused>(?s:.*?))(?:\\fi\b|\Z)"
+    r"|\\(?:verb\*?|lstinline)(?P<bar>[^\w\s{\[])(?P<code>.{0,200}?)(?P=bar)"
+    r"|\\(?:url|path|lstinline)\{(?P<address>[^{}]*)\}|(?P<link>\\href)\{[^{}]*\}"
+)
+_DEFINITION = re.compile(
+    r"\\(?:(?:(?:re)?new|provide|DeclareRobust)[cC]ommand\*?|def)\s*\{?\\([a-zA-Z]+)\}?\s*"
+    r"(?:\[(\d)\](\[[^\[\]]*\])?|((?:#\d)*))\s*(?=\{)"
+)
+_DOCUMENT = re.compile(r"(?s)\\begin\{document\}(.*?)(?:\\end\{document\}|\Z)")
+_OVERLAY = re.compile(r"(\\[a-zA-Z]+|\\begin\{\w+\})<[-+\d,.| ]+>")
+_BRACE = re.compile(r"\\.|[{}]")
+_MACRO = re.compile(r"\\([a-zA-Z]+)")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+# Private-use characters enclose the number of a piece of HTML that LaTeX's syntax must not touch.
+_PROTECTED = re.compile("\uf8f0(\\d+)\uf8f1")
+_CITATION = re.compile(rf"\s?{known.CITATION}")
+CITING_WORDS = "also and as by e.g. following from in like of per see to with".split()
+"""After one of these, a citation is part of its sentence: "as shown in [3]"."""
+_CITATION_AS_A_WORD = re.compile(
+    rf"(\b(?i:{'|'.join(map(re.escape, CITING_WORDS))})\s){known.CITATION}"
+    rf"|(?:(?<=[.>]\s)|(?<=<p>)){known.CITATION}(?=\s[a-z])"
+)
+_SPECIALS = {"~": " ", "``": "“", "''": "”", "--": "–", "---": "—", "&": " "}
+_LONGEST_DEFINITION, _DEEPEST_EXPANSION = 1000, 6
+
+
+def _group_at(text: str, start: int) -> str:
+    """Return what the braces at `start` enclose, or nothing if that is very long."""
+    depth = 0
+    for brace in _BRACE.finditer(text, start, start + _LONGEST_DEFINITION):
+        depth += (brace[0] == "{") - (brace[0] == "}")
+        if not depth:
+            return text[start + 1 : brace.start()]
+    return ""
+
+
+def _arguments(node: Any) -> list[Any]:
+    return list(getattr(node.nodeargd, "argnlist", None) or [])
+
+
+def _source(node: Any) -> str:
+    """Return an argument as it was typed, without its braces."""
+    source: str = node.latex_verbatim() if node else ""
+    return source[1:-1] if isinstance(node, tex.LatexGroupNode) else source
+
+
+class _Converter:
+    """Writes one file as HTML."""
+
+    def __init__(self, notes: list[str]) -> None:
+        self._notes = notes
+        self._protected: list[str] = []
+        self._definitions: dict[str, str] = {}
+        self._printer = LatexNodes2Text(text_macros())
+        self._depth = self._budget = 0
+
+    def convert(self, text: str) -> str:
+        text = _OVERLAY.sub(r"\1", _VERBATIM.sub(self._protect, text.replace("\uf8f0", "")))
+        signatures = {}
+        for found in _DEFINITION.finditer(text):
+            if not known.is_known(name := found[1]):
+                self._definitions[name] = _group_at(text, found.end())
+                count, has_default = int(found[2] or len(found[4]) // 2), bool(found[3])
+                signatures[name] = "[" * has_default + "{" * (count - has_default)
+        self._context, self._budget = known.context(signatures), len(text) + 100_000
+        document = _DOCUMENT.search(text)
+        html = self._parsed(document[1] if document else text)
+        if document:
+            html = (
+                omitted(Omission.FRONT_MATTER, _PROTECTED.sub("", text[: document.start()])) + html
+            )
+        html = _CITATION.sub("", _CITATION_AS_A_WORD.sub(rf"\1{FORMULA}", html))
+        return _PROTECTED.sub(lambda number: self._protected[int(number[1])], html)
+
+    def _protect(self, found: re.Match[str]) -> str:
+        """Take out comments, and put a number in the place of text that is not LaTeX."""
+        if found["comment"] or found["link"]:
+            return ""
+        if found["environment"] == "comment" or found["unused"] is not None:
+            html = omitted(Omission.HIDDEN, found["listing"] or found["unused"] or "")
+        elif found["environment"]:
+            html = omitted(Omission.CODE, found["listing"])
+        elif code := found["code"] or found["address"]:
+            html = f"<code>{escape(code)}</code>"
+        else:
+            return found[0]
+        self._protected.append(html)
+        return f"\uf8f0{len(self._protected) - 1}\uf8f1"
+
+    def _parsed(self, text: str) -> str:
+        return self._html(tex.LatexWalker(text, self._context).get_latex_nodes()[0])
+
+    def _html(self, nodes: list[Any]) -> str:
+        return "".join(self._pieces([node for node in nodes if node]))
+
+    def _pieces(self, nodes: list[Any]) -> Iterator[str]:
+        for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+            match node:
+                case tex.LatexCharsNode():
+                    yield _PARAGRAPH_BREAK.sub("<p>", escape(node.chars.replace("`", "‘")))
+                case tex.LatexGroupNode():
+                    inner = self._html(node.nodelist)
+                    is_bold = _source(node).startswith(("\\bf ", "\\bf\n", "\\bfseries"))
+                    yield f"<b>{inner}</b>" if is_bold else inner
+                case tex.LatexSpecialsNode():
+                    yield _SPECIALS.get(node.specials_chars) or escape(node.specials_chars)
+                case tex.LatexMathNode():
+                    yield self._formula(node.nodelist, node.displaytype == "display")
+                case tex.LatexEnvironmentNode():
+                    yield self._environment(node)
+                case tex.LatexMacroNode():
+                    yield self._macro(node, isinstance(following, tex.LatexGroupNode))
+
+    def _formula(self, nodes: list[Any], is_displayed: bool) -> str:
+        source = _PROTECTED.sub("", "".join(node.latex_verbatim() for node in nodes))
+        expanded = _MACRO.sub(lambda macro: self._definitions.get(macro[1], macro[0]), source)
+        return math_element(source if is_displayed else expanded.replace("#", "\\"), is_displayed)
+
+    def _macro(self, node: Any, precedes_group: bool) -> str:
+        name, arguments = node.macroname, _arguments(node)
+        if name in self._definitions:
+            return self._expanded(name, arguments) + node.macro_post_space * (not arguments)
+        if name in known.INCLUDES:
+            note_once(self._notes, INCLUDED)
+        if name in known.OMITTED:
+            reason = known.OMITTED[name][1]
+            return omitted(
+                reason, _PROTECTED.sub("", _source(arguments[-1] if arguments else None)), "span"
+            )
+        if name in known.MACROS:
+            template = known.MACROS[name][1]
+            text = self._html(arguments[-1:]) if "{}" in template else ""
+            if name == "item":
+                return (
+                    f"<li><b>{text.rstrip(':.')}</b>: "
+                    if any(map(str.isalpha, text[3:]))
+                    else "<li>"
+                )
+            return template.replace("{}", text)
+        if name == "ensuremath":
+            return self._formula(arguments, False)
+        if text_macros().get_macro_spec(name).macroname:  # It is an accent or a symbol.
+            space = node.macro_post_space * (name in known.LOGOS)
+            return escape(self._printer.macro_node_to_text(node)) + space
+        # An unknown macro with an argument most likely styles it. One without prints something.
+        return self._html(arguments[-1:]) if precedes_group or arguments else FORMULA + " "
+
+    def _expanded(self, name: str, arguments: list[Any]) -> str:
+        """Expand a macro of the document's own, within limits that stop runaway definitions."""
+        sources = {f"#{number}": _source(one) for number, one in enumerate(arguments, 1)}
+        text = re.sub(r"#\d", lambda one: sources.get(one[0], ""), self._definitions[name])
+        self._budget -= len(text) + 1
+        if self._budget < 0 or self._depth >= _DEEPEST_EXPANSION:
+            return FORMULA
+        self._depth += 1
+        html = self._parsed(text)
+        self._depth -= 1
+        return html
+
+    def _environment(self, node: Any) -> str:
+        name, children = node.environmentname.rstrip("*"), node.nodelist
+        if name in known.MATHS:
+            return self._formula(children, name != "math")
+        if name in known.OMITTED_ENVIRONMENTS:
+            source = _PROTECTED.sub("", node.latex_verbatim())
+            return omitted(known.OMITTED_ENVIRONMENTS[name], source)
+        if name in known.TABLES:
+            return self._table(children)
+        # Groups that touch the environment's start are its arguments.
+        groups = list(takewhile(lambda one: isinstance(one, tex.LatexGroupNode), children))
+        if len(groups) == 1 and _source(groups[0]).startswith(("\\bf", "\\it", "\\em")):
+            groups = []
+        opening = ""
+        if name == "frame":
+            opening = f"<h2>{self._html(groups[:1])}</h2>"
+        elif name in known.BLOCKS:
+            opening = f"<summary>{self._html(_arguments(node))}</summary>"
+        tag = "ul" if name in known.LISTS else "section"
+        return f"<{tag}>{opening}{self._html(children[len(groups) :])}</{tag}>"
+
+    def _table(self, nodes: list[Any]) -> str:
+        rows: list[list[list[Any]]] = [[[]]]
+        for node in nodes:
+            if getattr(node, "macroname", "") in ("\\", "tabularnewline"):
+                rows.append([[]])
+            elif getattr(node, "specials_chars", "") == "&":
+                rows[-1].append([])
+            else:
+                rows[-1][-1].append(node)
+        return f"<table>{''.join('<tr>' + ''.join(map(self._cell, row)) for row in rows)}</table>"
+
+    def _cell(self, nodes: list[Any]) -> str:
+        spans = (one for one in nodes if getattr(one, "macroname", "") == "multicolumn")
+        columns = next((_source(_arguments(one)[0]) for one in spans if _arguments(one)), "1")
+        return f'<td colspan="{escape(columns)}">{self._html(nodes)}'
+
+
+def read(file: DocumentFile) -> list[Block]:
+    try:
+        return read_html(_Converter(file.notes).convert(file.text().replace("\r\n", "\n")))
+    except RecursionError:
+        raise QGError("its braces or environments nest too deeply, or are never closed") from None

@@ -1,0 +1,23 @@
+"""The HTML that Markdown, reStructuredText and LaTeX are written as, for the one HTML reader."""
+
+from html import escape
+
+from ....records import Omission
+
+OMISSION_ATTRIBUTE = "data-qg-omission"
+INCLUDED = "it includes other files, which are not read through it"
+
+
+def open_omitted(reason: Omission, tag: str = "div") -> str:
+    """Return the start tag of an element whose text is set aside."""
+    return f'<{tag} {OMISSION_ATTRIBUTE}="{reason.name}">'
+
+
+def omitted(reason: Omission, text: str, tag: str = "div") -> str:
+    """Write text that is set aside, on one line."""
+    return f"{open_omitted(reason, tag)}{escape(' '.join(text.split()))}</{tag}>"
+
+
+def note_once(notes: list[str], message: str) -> None:
+    if message not in notes:
+        notes.append(message)

@@ -1,0 +1,106 @@
+"""What LaTeX's common macros and environments take as arguments, and what they show.
+
+A signature is pylatexenc's: `*` for an optional star, `[` for an option and `{` for an argument.
+"""
+
+from typing import Any
+
+from pylatexenc.latexwalker import get_default_latex_context_db
+from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
+
+from ....records import Omission
+from ..blocks import FORMULA
+
+CITATION = "\ufff9"
+"""Stands for a citation, until it is known whether its sentence is whole without it."""
+INCLUDES = ("input", "include", "subfile")
+LOGOS = ("LaTeX", "TeX", "ldots", "dots")
+_MACROS = [
+    ("*[{", "<h2>{}</h2>", "part chapter section subsection subsubsection paragraph subparagraph"),
+    ("[{", "<h2>{}</h2>", "title frametitle"),
+    ("[{", "<p>{}<p>", "caption framesubtitle subtitle frame note"),
+    ("{", "<b>{}</b>", "textbf alert"),
+    ("{", "<code>{}</code>", "texttt"),
+    ("{", "<sup>{}</sup>", "textsuperscript"),
+    ("{", "{}", "emph textit textsl textsc textrm textsf textnormal text mbox underline hbox fbox"),
+    ("{", "“{}”", "enquote"),
+    ("[{{", "{}", "textcolor colorbox parbox scalebox rotatebox raisebox"),
+    ("*{{{", "{}", "multicolumn multirow resizebox"),
+    ("[", "{}", "item"),
+    ("*[", "<br>", "\\ newline linebreak"),
+    ("", "<p>", "par"),
+    ("", " ", "quad qquad hfill , ; : and"),
+    ("*[{", "<img>", "includegraphics"),
+    ("*[[{", CITATION, "cite citep parencite autocite footcite"),
+    (
+        "*[[{",
+        FORMULA,
+        "citet textcite citeauthor citeyear citealt citealp newcite gls Gls glspl ac",
+    ),
+    ("*{", FORMULA, "ref eqref pageref autoref cref Cref nameref vref"),
+    ("[{{", FORMULA, "SI qty"),
+    ("*[{", "", " ".join(INCLUDES)),
+    (
+        "*[{",
+        "",
+        "label index vspace hspace color pagestyle thispagestyle pagenumbering nocite cline",
+    ),
+    ("*[{", "", "bibliography bibliographystyle usepackage documentclass lstinputlisting lstset"),
+    ("*[{", "", "phantom column rowcolor cellcolor verbatiminput graphicspath hypersetup"),
+    ("[{{", "", "setlength addtolength setcounter addtocounter markboth rule fontsize def"),
+    ("{{{", "", "addcontentsline definecolor"),
+    ("*{[[{", "", "newcommand renewcommand providecommand"),
+    ("[", "", "toprule midrule bottomrule pagebreak printbibliography tableofcontents pause"),
+    (
+        "",
+        "",
+        "bf it em tt sc sl rm sf bfseries itshape ttfamily scshape sffamily rmfamily normalfont "
+        "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge selectfont "
+        "centering raggedright raggedleft noindent indent newpage clearpage cleardoublepage vfill "
+        "smallskip medskip bigskip maketitle titlepage appendix frontmatter mainmatter backmatter "
+        "hline protect relax xspace printindex listoffigures listoftables sloppy onslide qed "
+        "footnotemark balance @ / -",
+    ),
+]
+MACROS = {name: (takes, html) for takes, html, names in _MACROS for name in names.split()}
+"""Each macro's signature, and its HTML with `{}` for the last argument."""
+_OMITTED = {
+    Omission.FOOTNOTE: "footnote footnotetext thanks marginpar",
+    Omission.FRONT_MATTER: "author date institute affiliation address email keywords",
+    Omission.DELETED: "sout st",
+    Omission.HIDDEN: "todo",
+}
+OMITTED = {name: ("*[{", reason) for reason, names in _OMITTED.items() for name in names.split()}
+VERBATIM = "verbatim Verbatim lstlisting minted alltt semiverbatim comment".split()
+MATHS = "equation align alignat eqnarray gather multline flalign displaymath math".split()
+LISTS = ("itemize", "enumerate", "description")
+TABLES = {"tabular": "[{", "longtable": "[{", "tabularx": "{[{", "tabular*": "{[{"}
+OMITTED_ENVIRONMENTS = {
+    "thebibliography": Omission.REFERENCE,
+    **dict.fromkeys(("tikzpicture", "picture", "pspicture"), Omission.FIGURE),
+    **dict.fromkeys(("algorithm", "algorithmic"), Omission.CODE),
+    **dict.fromkeys(
+        ("titlepage", "IEEEkeywords", "keyword", "CCSXML", "acks"), Omission.FRONT_MATTER
+    ),
+}
+BLOCKS = ("block", "alertblock", "exampleblock")
+"""Beamer's boxes, whose argument is a title."""
+
+
+def is_known(macro: str) -> bool:
+    return macro in MACROS or macro in OMITTED
+
+
+def context(defined: dict[str, str]) -> Any:
+    """Return pylatexenc's table of signatures, with ours and those that the document defines."""
+    signatures = defined | {name: takes for name, (takes, _) in (MACROS | OMITTED).items()}
+    environments = TABLES | dict.fromkeys(BLOCKS, "{") | dict.fromkeys(LISTS, "[")
+    table = get_default_latex_context_db()
+    table.add_context_category(
+        "qg",
+        macros=[MacroSpec(*one) for one in signatures.items()],
+        environments=[EnvironmentSpec(*one) for one in environments.items()],
+        prepend=True,
+    )
+    table.set_unknown_environment_spec(EnvironmentSpec("", "["))
+    return table
