@@ -53,8 +53,8 @@ def _parse(text: str) -> LexborHTMLParser:
     return LexborHTMLParser(text.encode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
 
 
-def _blocks(tree: LexborHTMLParser) -> list[Block]:
-    return to_blocks(Walker(Page(tree)).walk(tree.body)) if tree.body else []
+def _blocks(tree: LexborHTMLParser, is_web_page: bool = False) -> list[Block]:
+    return to_blocks(Walker(Page(tree, is_web_page)).walk(tree.body)) if tree.body else []
 
 
 def read_html(text: str) -> list[Block]:
@@ -74,7 +74,7 @@ def read_page(text: str, notes: list[str]) -> list[Block]:
         return [block._replace(text=tidy(block.text)) for block in read_plain(typed)]
     if tree.css_first("frameset"):
         notes.append("its text is in frames, which are other files")
-    return _blocks(tree)
+    return _blocks(tree, is_web_page=True)
 
 
 def read(file: DocumentFile) -> list[Block]:

@@ -30,6 +30,17 @@ _DEFINITION = re.compile(
     r"\\(?:(?:(?:re)?new|provide|DeclareRobust)[cC]ommand\*?|def)\s*\{?\\([a-zA-Z]+)\}?\s*"
     r"(?:\[(\d)\](\[[^\[\]]*\])?|((?:#\d)*))\s*(?=\{)"
 )
+_MATHS = re.compile(
+    r"(?P<escape>\\[\\$])"
+    r"|\$\$(?P<display>(?:[^$\n]|\n(?!\s*\n)|\$(?!\$))+)\$\$"
+    r"|\$(?P<inline>(?:[^$\\\n]|\\.|\\?\n(?!\s*\n))+)\$"
+    r"|\\\[(?P<bracketed>(?:[^\\]|\\[^][])+)\\\]|\\\((?P<parenthesised>(?:[^\\]|\\[^()])+)\\\)"
+    rf"|\\begin\{{(?P<name>(?:{'|'.join(known.MATHS)})\*?)\}}"
+    r"(?P<environment>(?s:(?!\\begin\{(?P=name)\}).)*?)\\end\{(?P=name)\}|\$|\\[][()]"
+)
+_ALIAS = re.compile(r"\\(?:begin|end)\{[\w*]+\}|\\[][]")
+# A pointer in brackets, such as "(see Figure 2)", is no part of what its sentence says.
+_POINTER = re.compile(rf"\s?\((?=[^()<]{{0,40}}\))[^()]*{known.CROSS_REFERENCE}[^()]*\)")
 _DOCUMENT = re.compile(r"(?s)\\begin\{document\}(.*?)(?:\\end\{document\}|\Z)")
 _OVERLAY = re.compile(r"(\\[a-zA-Z]+|\\begin\{\w+\})<[-+\d,.| ]+>")
 _BRACE = re.compile(r"\\.|[{}]")
@@ -68,6 +79,10 @@ def _source(node: Any) -> str:
     return source[1:-1] if isinstance(node, tex.LatexGroupNode) else source
 
 
+def _omitted(reason: Omission, source: str, tag: str = "div") -> str:
+    return omitted(reason, _PROTECTED.sub("…", source), tag)
+
+
 class _Converter:
     """Writes one file as HTML."""
 
@@ -79,24 +94,34 @@ class _Converter:
         self._depth = self._budget = 0
 
     def convert(self, text: str) -> str:
-        text = _OVERLAY.sub(r"\1", _VERBATIM.sub(self._protect, text.replace("\uf8f0", "")))
+        text = _OVERLAY.sub(r"\1", _VERBATIM.sub(self._verbatim, text.replace("\uf8f0", "")))
+        self._context, self._budget = known.context(self._define(text)), len(text) + 100_000
+        preamble, body = "", text
+        if document := _DOCUMENT.search(text):
+            preamble, body = text[: document.start()], document[1]
+        # A macro that only opens or closes an environment cannot be parsed on its own.
+        aliases = {name: one for name, one in self._definitions.items() if _ALIAS.fullmatch(one)}
+        html = self._parsed(_MACRO.sub(lambda macro: aliases.get(macro[1], macro[0]), body))
+        html = _CITATION.sub("", _CITATION_AS_A_WORD.sub(rf"\1{FORMULA}", html))
+        html = _POINTER.sub("", html).replace(known.CROSS_REFERENCE, FORMULA)
+        html = _PROTECTED.sub(lambda number: self._protected[int(number[1])], html)
+        return _omitted(Omission.FRONT_MATTER, preamble) + html
+
+    def _define(self, text: str) -> dict[str, str]:
+        """Keep the document's own macros, and return their signatures."""
         signatures = {}
         for found in _DEFINITION.finditer(text):
             if not known.is_known(name := found[1]):
                 self._definitions[name] = _group_at(text, found.end())
                 count, has_default = int(found[2] or len(found[4]) // 2), bool(found[3])
                 signatures[name] = "[" * has_default + "{" * (count - has_default)
-        self._context, self._budget = known.context(signatures), len(text) + 100_000
-        document = _DOCUMENT.search(text)
-        html = self._parsed(document[1] if document else text)
-        if document:
-            html = (
-                omitted(Omission.FRONT_MATTER, _PROTECTED.sub("", text[: document.start()])) + html
-            )
-        html = _CITATION.sub("", _CITATION_AS_A_WORD.sub(rf"\1{FORMULA}", html))
-        return _PROTECTED.sub(lambda number: self._protected[int(number[1])], html)
+        return signatures
 
-    def _protect(self, found: re.Match[str]) -> str:
+    def _protect(self, html: str) -> str:
+        self._protected.append(html)
+        return f"\uf8f0{len(self._protected) - 1}\uf8f1"
+
+    def _verbatim(self, found: re.Match[str]) -> str:
         """Take out comments, and put a number in the place of text that is not LaTeX."""
         if found["comment"] or found["link"]:
             return ""
@@ -108,10 +133,18 @@ class _Converter:
             html = f"<code>{escape(code)}</code>"
         else:
             return found[0]
-        self._protected.append(html)
-        return f"\uf8f0{len(self._protected) - 1}\uf8f1"
+        return self._protect(html)
+
+    def _maths(self, found: re.Match[str]) -> str:
+        """Take out a formula. Left to the parser, one stray `$` would swallow all that follows."""
+        if found["escape"]:
+            return found[0]
+        inline = found["inline"] or found["parenthesised"]
+        source = inline or found["display"] or found["bracketed"] or found["environment"] or "\\"
+        return self._protect(self._formula(source, not inline and found[0] != "$"))
 
     def _parsed(self, text: str) -> str:
+        text = _MATHS.sub(self._maths, text)
         return self._html(tex.LatexWalker(text, self._context).get_latex_nodes()[0])
 
     def _html(self, nodes: list[Any]) -> str:
@@ -128,15 +161,13 @@ class _Converter:
                     yield f"<b>{inner}</b>" if is_bold else inner
                 case tex.LatexSpecialsNode():
                     yield _SPECIALS.get(node.specials_chars) or escape(node.specials_chars)
-                case tex.LatexMathNode():
-                    yield self._formula(node.nodelist, node.displaytype == "display")
                 case tex.LatexEnvironmentNode():
                     yield self._environment(node)
                 case tex.LatexMacroNode():
                     yield self._macro(node, isinstance(following, tex.LatexGroupNode))
 
-    def _formula(self, nodes: list[Any], is_displayed: bool) -> str:
-        source = _PROTECTED.sub("", "".join(node.latex_verbatim() for node in nodes))
+    def _formula(self, source: str, is_displayed: bool) -> str:
+        source = _PROTECTED.sub("\\\\", source)
         expanded = _MACRO.sub(lambda macro: self._definitions.get(macro[1], macro[0]), source)
         return math_element(source if is_displayed else expanded.replace("#", "\\"), is_displayed)
 
@@ -147,25 +178,23 @@ class _Converter:
         if name in known.INCLUDES:
             note_once(self._notes, INCLUDED)
         if name in known.OMITTED:
-            reason = known.OMITTED[name][1]
-            return omitted(
-                reason, _PROTECTED.sub("", _source(arguments[-1] if arguments else None)), "span"
-            )
+            return _omitted(known.OMITTED[name][1], "".join(map(_source, arguments[-1:])), "span")
         if name in known.MACROS:
             template = known.MACROS[name][1]
             text = self._html(arguments[-1:]) if "{}" in template else ""
             if name == "item":
                 return (
                     f"<li><b>{text.rstrip(':.')}</b>: "
-                    if any(map(str.isalpha, text[3:]))
+                    if sum(map(str.isalpha, text)) > 2
                     else "<li>"
                 )
             return template.replace("{}", text)
+        if name in known.WORDS:
+            return known.WORDS[name] + node.macro_post_space
         if name == "ensuremath":
-            return self._formula(arguments, False)
-        if text_macros().get_macro_spec(name).macroname:  # It is an accent or a symbol.
-            space = node.macro_post_space * (name in known.LOGOS)
-            return escape(self._printer.macro_node_to_text(node)) + space
+            return self._formula("".join(map(_source, arguments)), False)
+        if text_macros().get_macro_spec(name):  # It is an accent or a symbol.
+            return escape(self._printer.macro_node_to_text(node))
         # An unknown macro with an argument most likely styles it. One without prints something.
         return self._html(arguments[-1:]) if precedes_group or arguments else FORMULA + " "
 
@@ -183,11 +212,8 @@ class _Converter:
 
     def _environment(self, node: Any) -> str:
         name, children = node.environmentname.rstrip("*"), node.nodelist
-        if name in known.MATHS:
-            return self._formula(children, name != "math")
         if name in known.OMITTED_ENVIRONMENTS:
-            source = _PROTECTED.sub("", node.latex_verbatim())
-            return omitted(known.OMITTED_ENVIRONMENTS[name], source)
+            return _omitted(known.OMITTED_ENVIRONMENTS[name], node.latex_verbatim())
         if name in known.TABLES:
             return self._table(children)
         # Groups that touch the environment's start are its arguments.

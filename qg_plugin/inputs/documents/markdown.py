@@ -53,7 +53,7 @@ def read_slides(text: str, notes: list[str]) -> list[Block]:
     text = _CONTENT_CLASS.sub(unwrapped, _SLIDE_BREAK.sub("\n", text))
     # remark.js has authors put formulas in code spans, which keeps Markdown off them.
     text = re.sub(r"`(\$[^`]+\$|\\[(\[][^`]+\\[)\]])`", r"\1", text)
-    return read_html(markdown_html(text, notes))
+    return read_html(markdown_html(re.sub(r"(?m)^#+(?=\w)", r"\g<0> ", text), notes))
 
 
 def read(file: DocumentFile) -> list[Block]:

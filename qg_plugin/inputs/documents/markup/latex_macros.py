@@ -13,8 +13,11 @@ from ..blocks import FORMULA
 
 CITATION = "\ufff9"
 """Stands for a citation, until it is known whether its sentence is whole without it."""
-INCLUDES = ("input", "include", "subfile")
-LOGOS = ("LaTeX", "TeX", "ldots", "dots")
+CROSS_REFERENCE = "\ufffa"
+"""Stands for the number of a figure or section, which only running LaTeX would give."""
+INCLUDES = ("includepdf", "input", "include", "subfile")
+WORDS = {"LaTeX": "LaTeX", "TeX": "TeX", "ldots": "…", "dots": "…", "S": "§", "copyright": "©"}
+"""The macros that print a word, after which the author meant the space that was typed."""
 _MACROS = [
     ("*[{", "<h2>{}</h2>", "part chapter section subsection subsubsection paragraph subparagraph"),
     ("[{", "<h2>{}</h2>", "title frametitle"),
@@ -37,7 +40,7 @@ _MACROS = [
         FORMULA,
         "citet textcite citeauthor citeyear citealt citealp newcite gls Gls glspl ac",
     ),
-    ("*{", FORMULA, "ref eqref pageref autoref cref Cref nameref vref"),
+    ("*{", CROSS_REFERENCE, "ref eqref pageref autoref cref Cref nameref vref"),
     ("[{{", FORMULA, "SI qty"),
     ("*[{", "", " ".join(INCLUDES)),
     (
@@ -49,6 +52,9 @@ _MACROS = [
     ("*[{", "", "phantom column rowcolor cellcolor verbatiminput graphicspath hypersetup"),
     ("[{{", "", "setlength addtolength setcounter addtocounter markboth rule fontsize def"),
     ("{{{", "", "addcontentsline definecolor"),
+    ("*{[{[", "", "newtheorem"),
+    ("*{[[{{", "", "newenvironment renewenvironment"),
+    ("*{[", "", "newcounter"),
     ("*{[[{", "", "newcommand renewcommand providecommand"),
     ("[", "", "toprule midrule bottomrule pagebreak printbibliography tableofcontents pause"),
     (

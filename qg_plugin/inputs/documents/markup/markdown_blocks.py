@@ -18,6 +18,8 @@ _ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?) *\w[^"]*(?:"(.*)")?|===[+!]* +["'
 _CALLOUT = re.compile(r"((?:> ?)+)\[![\w-]+\][-+]?(.*)")
 _FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]:(.*)")
 _DEFINITION = re.compile(r":[ \t]+(.*)")
+_FIELD = re.compile(r":(\w[^:`]*):(?: +|$)(.*)")
+_ICON = re.compile(r":[a-z0-9_-]+:")
 _INCLUDE = re.compile(r"-+8<-+|\{!.*!\}$|\{%-? *include|!\[\[[^.]*\]\]$")
 _MODULE = re.compile(
     r"""import (?:["']|[\w*].* from ["']|(?:\w+, )?\{)|export (?:const|default|function) """
@@ -124,6 +126,8 @@ class _Rewriter:
             self._mark_term()
             self._containers.append(_Container(indent))
             return f"\n{margin}{definition[1]}"
+        if (field := _FIELD.match(text)) and not _ICON.match(text):
+            return f"{margin}- {field[1]}: {field[2]}"
         if callout := _CALLOUT.match(text):
             return _label(callout[2], margin + callout[1]) + margin + callout[1]
         return "" if _NO_TEXT.fullmatch(text) else line

@@ -13,16 +13,19 @@ _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ATTRIBUTE = r"""(?:[#.][\w:-]+|[\w-]+=(?:"[^"{}]*"|'[^'{}]*'|[^\s"'{}]+))"""
 # The first match wins, so nothing is rewritten in code. No branch reads past its next opening.
 _SYNTAX = re.compile(
-    r"(?=[`<\\$\[\]{!%=+:^])(?:"
+    r"(?=[`<\\$\[{!%=+:^~])(?:"
     r"(?P<code>``(?:[^`\n]|`(?!`))+``|`(?:[^`\n]|\n(?!\s*\n))+`|\\[`<${])"
     r"|(?P<comment><!--(?:(?:(?!<!--)[\s\S])*?-->)?)"
     rf"""|(?P<tag></?(?P<tag_name>[A-Za-z][\w.-]*)(?:\s(?:[^<>{{}}"]|"[^"<]*"|{_BRACES})*|/)?>)"""
-    r"|(?P<role>\{(?P<role_name>[\w:+-]+)\}`(?P<role_text>[^`]+)`)"
+    r"|(?P<role>[{:](?P<role_name>[\w:+-]{1,30})[}:]`(?P<role_text>[^`]+)`)"
     r"|(?P<aside>\{/\*(?:(?!\{/\*)[\s\S])*?\*/\}|%%(?<!\S%%)(?:[^%]|%(?!%))*%%|\{# [^#]* #\})"
     r"|(?P<variable>\{\{(?:[^{}]|\{[^{}]*\})*\}\})"
     r"|(?P<wikilink>!?\[\[(?P<target>[^\[\]|\n]+)(?:\|(?P<alias>[^\[\]\n]*))?\]\](?!\())"
-    r"|(?P<reference>\](?<![\d\]]\])\[(?![\d^])[^\[\]\n]*\])"
+    r"|(?P<reference>\[(?<![\w\]]\[)(?P<linked>[^\[\]]+)\]\[(?![\d^])[^\[\]\n]*\])"
     r"|(?P<highlight>==(?<![\w=]==)(?P<highlighted>[^=\s][^=\n]*)(?<!\s)==(?![\w=]))"
+    r"|(?P<deleted>\{--(?P<struck>[^{}]*)--\})|(?P<inserted>(?:\{\+\+|\^\^)(?P<new>\w[^{}^\n]*)(?:\+\+\}|\^\^))"
+    r"|(?P<raised>\^(?<=\w\^)[-+]?\w{1,9}\^)|(?P<lowered>~(?<=\w~)\w{1,9}~(?!~))"
+    r"|(?P<untitled>\[(?<!!\[)\]\([^()\s]+\))"
     r"|(?P<keys>\+\+(?<!\S\+\+)\w+(?:\+\w+){0,4}\+\+)"
     # Template tags, attribute lists, note marks, Pandoc's citations, icons and Obsidian's ids.
     rf"|(?P<nothing>\{{%[^%]*%\}}|\{{:[^{{}}\n]*\}}|\{{ *{_ATTRIBUTE}(?: +{_ATTRIBUTE})* *\}}"
@@ -46,6 +49,7 @@ _PROSE_ON_THE_NEXT_LINE = re.compile(r" *\n {0,3}[^<\s]")
 _TEX_SIGN = re.compile(r"[\\^_=]")
 _PUNCTUATION = {ord(mark): f"&#{ord(mark)};" for mark in "*_[]|`\\~"}
 _STRING = re.compile(r"""\{(["'`])(.*)\1\}""")
+_INLINE_LEXER = re.compile(r"^`#!\w+ ")
 _NEARBY = 80
 
 
@@ -91,9 +95,21 @@ class InlineRewriter:
             case "wikilink":
                 return _wikilink(match)
             case "reference":  # Its definition may be in another file.
-                return "]()"
+                return f"[{self.rewrite(match['linked'])}]()"
             case "highlight":
                 return f"<b>{self.rewrite(match['highlighted'])}</b>"
+            case "code":
+                return _INLINE_LEXER.sub("`", found) if found.startswith("`#!") else found
+            case "deleted":
+                return f"<del>{match['struck']}</del>"
+            case "inserted":
+                return match["new"]
+            case "raised":
+                return f"<sup>{found[1:-1]}</sup>"
+            case "lowered":
+                return found[1:-1]
+            case "untitled":  # MyST fills in its target's title.
+                return _hole(match)
             case "keys":
                 return found.strip("+").title()
             case "nothing":

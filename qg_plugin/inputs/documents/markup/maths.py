@@ -21,10 +21,11 @@ TEX = (
 )
 """Matches a formula between any of the delimiters that MathJax knows."""
 _LONGEST_SIMPLE = 80
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUBSCRIPTS = str.maketrans("0123456789+-aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")
+_RAISED = SUPERSCRIPTS | str.maketrans("dikntx", "ᵈⁱᵏⁿᵗˣ")
 _SPACING = re.compile(r"\\(?:[,;:! ]|q?quad\b|(?:display|text|script)style\b|left\b|right\b)|~")
 _FONT = re.compile(r"\\(?:text(?:rm|it|bf|tt)?|math(?:rm|it|bf|sf|tt)|mbox|operatorname) ?(?=\{)")
-_SCRIPT = re.compile(r"([_^])(?:(\d)|\{([-+]?\d+)\})")
+_SCRIPT = re.compile(r"([_^])(?:(\w)|\{([-+\w]+)\})")
 _DEGREE = re.compile(r"\^(?:\\circ\b|\{\\circ ?\})")
 _MACRO = re.compile(r"\\([a-zA-Z]+|[%$#])")
 _STRUCTURE = re.compile(r"[\\^_&∑∏∫]")
@@ -47,7 +48,8 @@ def _symbol(macro: re.Match[str]) -> str:
 
 
 def _script(script: re.Match[str]) -> str:
-    return (script[2] or script[3]).translate(SUPERSCRIPTS if script[1] == "^" else _SUBSCRIPTS)
+    text, table = script[2] or script[3], _RAISED if script[1] == "^" else _SUBSCRIPTS
+    return text.translate(table) if table.keys() >= set(map(ord, text)) else script[0]
 
 
 @lru_cache(maxsize=1024)

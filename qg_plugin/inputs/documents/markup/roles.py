@@ -72,16 +72,17 @@ NAMES = {
     **_each(Omission.FOOTNOTE, "endnote endnotes footnote footnotes"),
     **_each(Omission.REFERENCE, "bibliography references"),
     **_each(Omission.FURNITURE, "advert advertisement breadcrumb breadcrumbs byline comments"),
+    **_each(Omission.FURNITURE, "commentlist outbrain sponsored taboola"),
     **_each(Omission.FURNITURE, "disqus footer navbar navbox navfooter navheader pagination"),
     **_each(Omission.FURNITURE, "printfooter"),
 }
 """Words in a class or an id that say what a part of a page is."""
 AMBIGUOUS_NAMES = frozenset(
-    "ad ads banner consent cookie cookies menu meta nav navigation newsletter promo related share "
-    "sidebar social subscribe tags".split()
+    "ad ads banner comment consent cookie cookies menu meta nav navigation newsletter promo "
+    "related share sidebar social subscribe tags".split()
 )
 """Words that name page furniture, but may as well name a topic or a box of prose."""
-NOTICE_NAMES = frozenset("banner bar consent dialog law modal notice popup signup widget".split())
+NOTICE_NAMES = frozenset("banner bar consent dialog form law message modal notice policy popup signup widget".split())
 """Words that settle it, as in "cookie-notice"."""
 _BOX = re.compile(r"admonition|callout|note|tip|textbox|topic")
 _WORD_OF_A_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -141,15 +142,28 @@ def _is_in_a_section(node: LexborNode | None) -> bool:
     return node is not None
 
 
+def _leading_article(tree: LexborHTMLParser) -> list[LexborNode]:
+    """Return the article that has the page's title and most of its prose, if there is one."""
+    titled = [one for one in tree.tags("article")[:_DEEPEST_JUDGED] if one.css_first("h1")]
+    if len(titled) != 1:
+        return []
+    inside, total = (
+        sum(len(one.text(deep=False)) for one in paragraphs)
+        for paragraphs in (titled[0].css("p"), tree.css("p"))
+    )
+    return titled if inside > total / 2 else []
+
+
 class Page:
     """Knows what it takes the whole page to tell about an element."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
+    def __init__(self, tree: LexborHTMLParser, is_web_page: bool) -> None:
         self._rules = _styled_classes(tree)
         self._around_main: set[int] = set()
         self._mains: set[int] = set()
         self.length = 0
-        for main in tree.css("main:not([hidden]), [role=main]")[:_DEEPEST_JUDGED]:
+        mains = tree.css("main:not([hidden]), [role=main]")[:_DEEPEST_JUDGED]
+        for main in (is_web_page and _leading_article(tree)) or mains:
             self._add_main(main)
         if not self._mains and tree.body:
             unseen = sum(len(one.text(strip=True)) for one in tree.body.css("script, style"))
