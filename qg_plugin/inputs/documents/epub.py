@@ -16,9 +16,9 @@ from .file import DocumentFile
 from .html import decode_html, read_html
 
 _ENCRYPTION = "META-INF/encryption.xml"
-# The kinds of page in an EPUB 2 guide.
+# The kinds of page in an EPUB 2 guide. Its "toc" may hold chapters too.
 _GUIDE = {
-    **dict.fromkeys(("toc", "index", "loi", "lot"), Omission.CONTENTS),
+    **dict.fromkeys(("index", "loi", "lot"), Omission.CONTENTS),
     **dict.fromkeys(("copyright-page", "colophon", "acknowledgements"), Omission.FRONT_MATTER),
     "bibliography": Omission.REFERENCE,
     "notes": Omission.FOOTNOTE,
@@ -51,7 +51,7 @@ def _spine(archive: ZipFile) -> dict[str, Omission | None]:
         else:
             reason = Omission.HIDDEN if entry.get("linear") == "no" else None
         spine.setdefault(path(item), reason or guide.get(path(item)))
-    # A book that is one file may name that file as its contents too.
+    # A book that is one file may name that file as its index too.
     return spine if None in spine.values() else dict.fromkeys(spine)
 
 

@@ -16,12 +16,12 @@ from .markup.runs import to_blocks
 from .markup.walk import Walker
 from .plain import read_plain
 
-MAX_DEPTH = 2000
+MAX_DEPTH = 10_000
 """The time that HTML's parsing rules take grows with the square of the depth."""
 VOID_TAGS = frozenset("area base br col embed hr img input link meta source track wbr".split())
-_CONTAINER = re.compile(
-    r"(?i)<(/?)(?:div|[uod]l|blockquote|section|article|details|table|pre)[\s>]"
-)
+# These are closed by what follows them, or are left open by many old pages.
+_UNPAIRED = VOID_TAGS | set("a dd dt font li option p td th tr".split())
+_NESTING_TAG = re.compile(rf"(?i)<(/?)(?!(?:{'|'.join(sorted(_UNPAIRED))})\b)[a-z]")
 _SELF_CLOSED = re.compile(r"""<([a-zA-Z][\w:-]*)(?:\s[^<>]*["'\s]|\s)?/>""")
 _MATHML_PREFIX = re.compile(r"<(/?)m(?:ml)?:(?=m|semantics|annotation)")
 # `decode` tells the UTFs from Windows-1252 by itself, and pages often declare those wrongly.
@@ -47,7 +47,8 @@ def _closed(tag: re.Match[str]) -> str:
 def _parse(text: str) -> LexborHTMLParser:
     # To an HTML parser, XHTML's <title/> would open a title that holds the rest of the page.
     text = _MATHML_PREFIX.sub(r"<\1", _SELF_CLOSED.sub(_closed, text))
-    steps = (-1 if slash else 1 for slash in _CONTAINER.findall(text))
+    slashes = _NESTING_TAG.findall(text) if text.count("<") > MAX_DEPTH else []
+    steps = (-1 if slash else 1 for slash in slashes)
     if max(accumulate(steps), default=0) > MAX_DEPTH:
         raise QGError(f"its lists, quotations or other parts nest more than {MAX_DEPTH:,} deep")
     return LexborHTMLParser(text.encode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
@@ -69,7 +70,7 @@ def read_page(text: str, notes: list[str]) -> list[Block]:
         from .markdown import read_slides
 
         return read_slides("\n---\n".join(one.text() for one in slides), notes)
-    typed = "\n\n".join(pre.text() for pre in tree.tags("pre"))
+    typed = "\n\n".join(pre.text() for pre in tree.css("pre:not(pre pre)"))
     if typed and tree.body and len(typed) > _NEARLY_ALL * len(tree.body.text().strip()):
         return [block._replace(text=tidy(block.text)) for block in read_plain(typed)]
     if tree.css_first("frameset"):

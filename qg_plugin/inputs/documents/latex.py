@@ -23,7 +23,7 @@ _VERBATIM = re.compile(
     rf"|\\begin\{{(?P<environment>{'|'.join(known.VERBATIM)})\*?\}}"
     r"(?P<listing>(?s:.*?))(?:\\end\{(?P=environment)\*?\}|\Z)"
     r"|\\iffalse\b(?P<unused>(?s:.*?))(?:\\fi\b|\Z)"
-    r"|\\(?:verb\*?|lstinline)(?P<bar>[^\w\s{\[])(?P<code>.{0,200}?)(?P=bar)"
+    r"|\\(?:verb\*?|lstinline)(?P<bar>[^\w\s{}\[])(?P<code>.{0,200}?)(?P=bar)"
     r"|\\(?:url|path|lstinline)\{(?P<address>[^{}]*)\}|(?P<link>\\href)\{[^{}]*\}"
 )
 _DEFINITION = re.compile(
@@ -59,14 +59,14 @@ _SPECIALS = {"~": " ", "``": "“", "''": "”", "--": "–", "---": "—", "&":
 _LONGEST_DEFINITION, _DEEPEST_EXPANSION = 1000, 6
 
 
-def _group_at(text: str, start: int) -> str:
-    """Return what the braces at `start` enclose, or nothing if that is very long."""
+def _group_at(text: str, start: int) -> str | None:
+    """Return what the braces at `start` enclose, or None if that is very long."""
     depth = 0
     for brace in _BRACE.finditer(text, start, start + _LONGEST_DEFINITION):
         depth += (brace[0] == "{") - (brace[0] == "}")
         if not depth:
             return text[start + 1 : brace.start()]
-    return ""
+    return None
 
 
 def _arguments(node: Any) -> list[Any]:
@@ -95,7 +95,8 @@ class _Converter:
 
     def convert(self, text: str) -> str:
         text = _OVERLAY.sub(r"\1", _VERBATIM.sub(self._verbatim, text.replace("\uf8f0", "")))
-        self._context, self._budget = known.context(self._define(text)), len(text) + 100_000
+        text, signatures = self._without_definitions(text)
+        self._context, self._budget = known.context(signatures), len(text) + 100_000
         preamble, body = "", text
         if document := _DOCUMENT.search(text):
             preamble, body = text[: document.start()], document[1]
@@ -107,15 +108,18 @@ class _Converter:
         html = _PROTECTED.sub(lambda number: self._protected[int(number[1])], html)
         return _omitted(Omission.FRONT_MATTER, preamble) + html
 
-    def _define(self, text: str) -> dict[str, str]:
-        """Keep the document's own macros, and return their signatures."""
-        signatures = {}
-        for found in _DEFINITION.finditer(text):
+    def _without_definitions(self, text: str) -> tuple[str, dict[str, str]]:
+        """Learn the document's own macros. Return the rest of the text, and their signatures."""
+        signatures, rest, end = {}, [], 0
+        while found := _DEFINITION.search(text, end):
+            body = _group_at(text, found.end())
+            rest.append(text[end : found.start()])
+            end = found.end() if body is None else found.end() + len(body) + 2
             if not known.is_known(name := found[1]):
-                self._definitions[name] = _group_at(text, found.end())
+                self._definitions[name] = body or ""
                 count, has_default = int(found[2] or len(found[4]) // 2), bool(found[3])
                 signatures[name] = "[" * has_default + "{" * (count - has_default)
-        return signatures
+        return "".join([*rest, text[end:]]), signatures
 
     def _protect(self, html: str) -> str:
         self._protected.append(html)
@@ -151,7 +155,7 @@ class _Converter:
         return "".join(self._pieces([node for node in nodes if node]))
 
     def _pieces(self, nodes: list[Any]) -> Iterator[str]:
-        for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+        for before, node, after in zip([None, *nodes], nodes, [*nodes[1:], None], strict=False):
             match node:
                 case tex.LatexCharsNode():
                     yield _PARAGRAPH_BREAK.sub("<p>", escape(node.chars.replace("`", "‘")))
@@ -164,23 +168,26 @@ class _Converter:
                 case tex.LatexEnvironmentNode():
                     yield self._environment(node)
                 case tex.LatexMacroNode():
-                    yield self._macro(node, isinstance(following, tex.LatexGroupNode))
+                    yield self._macro(node, before, after)
 
     def _formula(self, source: str, is_displayed: bool) -> str:
         source = _PROTECTED.sub("\\\\", source)
         expanded = _MACRO.sub(lambda macro: self._definitions.get(macro[1], macro[0]), source)
         return math_element(source if is_displayed else expanded.replace("#", "\\"), is_displayed)
 
-    def _macro(self, node: Any, precedes_group: bool) -> str:
+    def _macro(self, node: Any, before: Any, after: Any) -> str:
         name, arguments = node.macroname, _arguments(node)
         if name in self._definitions:
-            return self._expanded(name, arguments) + node.macro_post_space * (not arguments)
+            is_spaced = "\\xspace" in self._definitions[name]
+            return self._expanded(name, arguments) + node.macro_post_space * is_spaced
         if name in known.INCLUDES:
             note_once(self._notes, INCLUDED)
         if name in known.OMITTED:
             return _omitted(known.OMITTED[name][1], "".join(map(_source, arguments[-1:])), "span")
         if name in known.MACROS:
             template = known.MACROS[name][1]
+            if node.len > _LONGEST_DEFINITION and "{}" not in template:  # A brace is not closed.
+                template = "{}"
             text = self._html(arguments[-1:]) if "{}" in template else ""
             if name == "item":
                 return (
@@ -195,8 +202,12 @@ class _Converter:
             return self._formula("".join(map(_source, arguments)), False)
         if text_macros().get_macro_spec(name):  # It is an accent or a symbol.
             return escape(self._printer.macro_node_to_text(node))
-        # An unknown macro with an argument most likely styles it. One without prints something.
-        return self._html(arguments[-1:]) if precedes_group or arguments else FORMULA + " "
+        # An unknown macro prints a word, unless it styles an argument or has a line to itself.
+        rest = node.macro_post_space + getattr(after, "chars", "")
+        is_alone = rest.startswith("\n") and getattr(before, "chars", "\n").endswith("\n")
+        if arguments or is_alone or isinstance(after, tex.LatexGroupNode) and after.nodelist:
+            return self._html(arguments[-1:])
+        return FORMULA + node.macro_post_space
 
     def _expanded(self, name: str, arguments: list[Any]) -> str:
         """Expand a macro of the document's own, within limits that stop runaway definitions."""

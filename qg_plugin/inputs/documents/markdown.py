@@ -22,6 +22,7 @@ _EXTENSIONS = ["table", "strikethrough", "tasklist"]
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+) *\n(?=(?:#.*\n|\n)*[\w-]+ ?[:=])((?:.*\n){1,300}?)\1 *$", re.M
 )
+_IMPORTED_COMPONENT = re.compile(r"""\nimport \w+ from ["']@(?:theme|site)/""")
 _TITLE = re.compile(r"""(?m)^title ?[:=] *["']?(\w.*?)["']?$""")
 _SLIDE_BREAK = re.compile(r"(?m)(?:\A\s*|^(?:---?|\?\?\?) *$)(?:\n*^[a-z-]+:.*$)*")
 _CONTENT_CLASS = re.compile(r"(?<![\w.)\]])(?:\.[a-zA-Z][\w-]*){1,9}\[|[\[\]]")
@@ -34,6 +35,7 @@ def markdown_html(text: str, notes: list[str], is_mdx: bool = False) -> str:
         title = _TITLE.search(front[2])
         heading = f"# {title[1]}" if title else ""
         text = f"{omitted(Omission.FRONT_MATTER, front[2])}\n\n{heading}\n{text[front.end() :]}"
+    is_mdx = is_mdx or bool(_IMPORTED_COMPONENT.search(text))  # Docusaurus has these in .md too.
     stretches = list(pieces(text, is_mdx, notes))
     inlines = InlineRewriter("".join(one for is_prose, one in stretches if is_prose), is_mdx)
     text = "\n".join(inlines.rewrite(one) if is_prose else one for is_prose, one in stretches)

@@ -27,6 +27,7 @@ _SETTINGS = {
     "file_insertion_enabled": False,
     "raw_enabled": False,
     "syntax_highlight": "none",
+    "trim_footnote_reference_space": True,
     "report_level": 5,
     "halt_level": 5,
     "warning_stream": False,

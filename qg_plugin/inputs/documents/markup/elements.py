@@ -18,6 +18,11 @@ def omitted(reason: Omission, text: str, tag: str = "div") -> str:
     return f"{open_omitted(reason, tag)}{escape(' '.join(text.split()))}</{tag}>"
 
 
+def label(html: str) -> str:
+    """Write the title of a note or a tab."""
+    return f'<span class="admonition-title">{html}</span>'
+
+
 def note_once(notes: list[str], message: str) -> None:
     if message not in notes:
         notes.append(message)

@@ -1,5 +1,6 @@
 """Finds the headers of an HTML table, and reads each of its rows with them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ _MOST_COLUMNS, _MOST_HEADER_ROWS = 100, 4
 # In characters. These also bound the text that is repeated in each row.
 _LONGEST_HEADER, _LONGEST_CELL = 150, 1500
 _MOST_WORDS_IN_A_LABEL = 5
+_NEW_ITEM = re.compile(r"\n(?= ?[A-Z\d])")
 
 
 @dataclass(eq=False)
@@ -29,9 +31,13 @@ class Cell:
     @cached_property
     def text(self) -> str:
         """The cell's paragraphs and list items on one line."""
-        *leading, last = [tidy(run.text) for run in self.kept] or [""]
-        parted = (one if ends_sentence(one) or one[-1:] in ",;:" else f"{one}," for one in leading)
-        return " ".join([*parted, last]).strip()
+        texts = [run.text for run in self.kept]
+        if self.is_th:
+            return tidy(" ".join(texts))
+        lines = [tidy(line) for text in texts for line in _NEW_ITEM.split(text)]
+        *leading, last = list(filter(None, lines)) or [""]
+        parted = (one if ends_sentence(one) or one[-1] in ",;:" else f"{one}," for one in leading)
+        return " ".join([*parted, last])
 
     @cached_property
     def is_header(self) -> bool:

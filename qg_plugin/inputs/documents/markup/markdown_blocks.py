@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ....records import Omission
 from . import sphinx
-from .elements import INCLUDED, note_once, omitted, open_omitted
+from .elements import INCLUDED, label, note_once, omitted, open_omitted
 
 _FENCE = re.compile(r"(?:> ?)* *(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _COLON_FENCE = re.compile(r"(:{3,}|/{3,})(.*)")
@@ -44,11 +44,7 @@ class _Container:
 
 
 def _label(title: str | None, margin: str) -> str:
-    return (
-        f'{margin}<span class="admonition-title">{title}</span>\n'
-        if title and title.strip()
-        else ""
-    )
+    return f"{margin}{label(title)}\n" if title and title.strip() else ""
 
 
 class _Rewriter:
@@ -69,7 +65,7 @@ class _Rewriter:
                 if self._containers:
                     self._close_containers(line, follows_blank)
                 self._rewrite_line(self._dedented(line), text, follows_blank)
-            follows_blank = not text
+            follows_blank = not text or not self.pieces[-1][0]
 
     def _close_containers(self, line: str, follows_blank: bool) -> None:
         indent = len(line) - len(line.lstrip())
@@ -84,11 +80,25 @@ class _Rewriter:
         most = _INDENT * len(self._containers)
         return line[:most].lstrip() + line[most:] if most else line
 
-    def _take_until(self, is_end: "re.Pattern[str]") -> str:
+    def _take_until(self, is_end: re.Pattern[str]) -> str:
         taken = []
         while self._lines and not is_end.match(line := self._lines.pop()):
             taken.append(line)
         return "\n".join(taken)
+
+    def _take_fenced(self, fence: str, is_indented: bool, is_quoted: bool) -> str:
+        """Take the lines up to the closing fence, or to the end of the list item or quotation."""
+        taken = [fence]
+        while self._lines:
+            line = self._lines[-1]
+            leaves_item = is_indented and line[:1].strip() and not taken[-1].strip()
+            if (is_quoted and not line.lstrip().startswith(">")) or leaves_item:
+                break
+            self._lines.pop()
+            if (marks := line.strip(" >")).startswith(fence) and not marks.strip(fence[0]):
+                break
+            taken.append(line)
+        return "\n".join(taken[1:])
 
     def _set_aside(self, reason: Omission, text: str, margin: str) -> None:
         self.pieces.append((False, f"\n{margin}{omitted(reason, text)}\n"))
@@ -96,7 +106,7 @@ class _Rewriter:
     def _rewrite_line(self, line: str, text: str, follows_blank: bool) -> None:
         margin = line[: len(line) - len(line.lstrip())]
         if ("```" in text or "~~~" in text) and (fence := _FENCE.match(text)):
-            self._fence(fence[1], fence[2], margin)
+            self._fence(fence[1], fence[2], margin, is_quoted=text[0] == ">")
         elif text[0] not in _MAY_BE_SYNTAX:
             self.pieces.append((True, line))
         elif fence := _COLON_FENCE.match(text):
@@ -143,7 +153,7 @@ class _Rewriter:
                 self.pieces[at] = True, "\n" + _label(f"<dfn>{term}</dfn>", margin)
                 return
 
-    def _fence(self, fence: str, info: str, margin: str) -> None:
+    def _fence(self, fence: str, info: str, margin: str, is_quoted: bool = False) -> None:
         """Take a fence off prose, or set aside all that it encloses."""
         is_code_fence = fence[0] in "`~"
         if not info and self._directive_fences[-1:] == [fence]:
@@ -156,8 +166,8 @@ class _Rewriter:
             note_once(self._notes, INCLUDED)
         is_prose = name in sphinx.NOTES or name in sphinx.TITLED or name in sphinx.CONTAINERS
         if name in sphinx.LEFT_OUT or (is_code_fence and not is_prose and info != "mdx-code-block"):
-            end = re.compile(rf"[ >]*{fence}{fence[0]}*\s*$")
-            self._set_aside(sphinx.LEFT_OUT.get(name, Omission.CODE), self._take_until(end), margin)
+            code = self._take_fenced(fence, len(margin) > 1, is_quoted)
+            self._set_aside(sphinx.LEFT_OUT.get(name, Omission.CODE), code, margin)
             return
         if is_code_fence:
             self._directive_fences.append(fence)

@@ -5,7 +5,7 @@ from html import escape
 
 from ....records import Omission
 from ..blocks import FORMULA
-from .elements import omitted
+from .elements import label, omitted
 from .maths import TEX, found_tex, math_element
 from .sphinx import role_html
 
@@ -50,6 +50,7 @@ _TEX_SIGN = re.compile(r"[\\^_=]")
 _PUNCTUATION = {ord(mark): f"&#{ord(mark)};" for mark in "*_[]|`\\~"}
 _STRING = re.compile(r"""\{(["'`])(.*)\1\}""")
 _INLINE_LEXER = re.compile(r"^`#!\w+ ")
+_TITLE = re.compile(r'\s(?:label|title)="([^"]*)"')
 _NEARBY = 80
 
 
@@ -130,14 +131,8 @@ class InlineRewriter:
         found, name = match[0], match["tag_name"]
         has_attributes, is_empty = "=" in found, found.endswith("/>")
         is_closed = name in self._closed
-        if name[0].isupper() and not name.isupper():  # It is a component.
-            if is_empty:
-                return _hole(match)
-            return (
-                "\n" * (_starts_line(match) or _ends_line(match)) * 2
-                if is_closed
-                else escape(found)
-            )
+        if name[0].isupper() and not name.isupper():
+            return _component(match) if is_closed or is_empty else escape(found)
         if self._is_mdx and "{" in found:
             found = f"<{name}{'/' * is_empty}>"
         name = name.lower()
@@ -155,6 +150,16 @@ class InlineRewriter:
             return escape(found)
         opens_prose = _PROSE_ON_THE_NEXT_LINE.match(match.string, match.end())
         return f"{found}\n" if name in _WRAPPERS and opens_prose else found
+
+
+def _component(match: re.Match[str]) -> str:
+    """Take a JSX component's tag off its text."""
+    if match[0].endswith("/>"):
+        return _hole(match)
+    if not (_starts_line(match) and _ends_line(match)):
+        return ""
+    title = _TITLE.search(match[0])
+    return f"\n{label(title[1]) if title else ''}\n"
 
 
 def _wikilink(match: re.Match[str]) -> str:

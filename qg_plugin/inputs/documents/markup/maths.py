@@ -12,12 +12,12 @@ from ..blocks import FORMULA, SUPERSCRIPTS
 # No branch reads past the next opening delimiter, so a search takes linear time.
 TEX = (
     r"\$\$(?P<display>(?:[^$\n]|\n(?!\s*\n)|\$(?!\$))+)\$\$"
-    r"|\\\\?\[(?P<bracketed>(?:[^\\]|\\\\\[\d|\\(?![][]))+?)\\\\?\]"
+    r"|\\\\?\[(?!\d+[a-z]{2}\])(?P<bracketed>(?:[^\\]|\\(?![][])|\\\[\d+[a-z]{2}\])+?)\\\\?\]"
     r"|(?P<environment>\\begin\{(?P<name>\w+\*?)\}(?s:(?!\\begin\{(?P=name)\}).){0,3000}?"
     r"\\end\{(?P=name)\})"
     r"|\\\\?\((?P<parenthesised>(?:[^\\]|\\(?![()]))+?)\\\\?\)"
-    r"|\$(?<![\w$\\]\$)(?P<inline>[^\s$](?:[^$`\n]|\n(?!\s*\n))*(?<![\s\\])"
-    r"|[^$`\n\\]*\\[a-zA-Z][^$`\n]*| [a-zA-Z](?:[_^][^$`\n]*| ))\$(?![\d$A-Z{(])"
+    r"|\$(?<![\w$\\]\$)(?![\d.,]+ [a-z]{2,} )(?P<inline>[^\s$](?:[^$`\n]|\n(?!\s*\n))*(?<![\s\\])"
+    r"|[^$`\n\\]*\\[a-zA-Z][^$`\n]*| [a-zA-Z](?:[_^][^$`\n]*| ))\$(?=(?:th|s)\b|[^\w${(]|$)"
 )
 """Matches a formula between any of the delimiters that MathJax knows."""
 _LONGEST_SIMPLE = 80

@@ -52,9 +52,10 @@ _SEMANTICS = {
 # Whole class names, as Sphinx, MkDocs, Docusaurus, MediaWiki, DocBook, Pandoc and Word write them.
 _CLASSES = {
     **_each(Role.MARK, "eqno footnote-ref footnote-reference hash-link headerlink anchor-link"),
-    **_each(Role.MARK, "mathjax mathjax_display mathjax_preview mathjax_chtml mathjax_svg"),
-    **_each(Role.MARK, "mw-editsection msofootnotereference pagenum viewcode-link"),
-    **_each(Role.FORMULA, "katex mwe-math-element"),
+    **_each(Role.MARK, "link-target mathjax_preview mw-editsection msofootnotereference"),
+    **_each(Role.MARK, "pagenum viewcode-link"),
+    **_each(Role.FORMULA, "katex mathjax mathjax_chtml mathjax_display mathjax_svg"),
+    **_each(Role.FORMULA, "mwe-math-element"),
     **_each(Role.TERM, "firstterm glossterm std-term"),
     **_each(Role.LABEL, "admonition-title callout-title sd-tab-label"),
     **_each(Omission.CODE, "highlighttable output_area jp-outputarea jp-inputprompt sig-object"),
@@ -82,7 +83,9 @@ AMBIGUOUS_NAMES = frozenset(
     "related share sidebar social subscribe tags".split()
 )
 """Words that name page furniture, but may as well name a topic or a box of prose."""
-NOTICE_NAMES = frozenset("banner bar consent dialog form law message modal notice policy popup signup widget".split())
+NOTICE_NAMES = frozenset(
+    "banner bar consent dialog form law message modal notice policy popup signup widget".split()
+)
 """Words that settle it, as in "cookie-notice"."""
 _BOX = re.compile(r"admonition|callout|note|tip|textbox|topic")
 _WORD_OF_A_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -105,7 +108,7 @@ def _styled(style: str) -> Role | Omission | None:
 
 
 def _styled_classes(tree: LexborHTMLParser) -> dict[str, Role | Omission]:
-    """Return the class selectors that the page strikes out or makes bold. Hidden ones are often tabs."""
+    """Return the selectors that strike text out or make it bold. Hidden classes are often tabs."""
     rules = (rule.partition("{") for one in tree.tags("style") for rule in one.text().split("}"))
     return {
         name[0].lower(): role
@@ -188,6 +191,8 @@ class Page:
         """Return the part that an element plays, or None if it is ordinary text."""
         attributes = node.attributes
         if attributes and (role := self._declared(tag, attributes)):
+            if role is Role.FORMULA and tag != "script" and node.next and node.next.tag == "script":
+                return Role.MARK  # MathJax keeps the source after what it has typeset.
             return TAGS.get(tag, role) if role in (Role.TERM, Role.LABEL) else role
         role = TAGS.get(tag)
         if role not in (None, Role.TERM, Role.LABEL) or depth > _DEEPEST_JUDGED:
