@@ -18,11 +18,14 @@ from .plain import read_plain
 
 MAX_DEPTH = 10_000
 """The time that HTML's parsing rules take grows with the square of the depth."""
-VOID_TAGS = frozenset("area base br col embed hr img input link meta source track wbr".split())
+_VOID_TAGS = frozenset("area base br col embed hr img input link meta source track wbr".split())
 # These are closed by what follows them, or are left open by many old pages.
-_UNPAIRED = VOID_TAGS | set("a dd dt font li option p td th tr".split())
-_NESTING_TAG = re.compile(rf"(?i)<(/?)(?!(?:{'|'.join(sorted(_UNPAIRED))})\b)[a-z]")
-_SELF_CLOSED = re.compile(r"""<([a-zA-Z][\w:-]*)(?:\s[^<>]*["'\s]|\s)?/>""")
+_UNPAIRED = _VOID_TAGS | set("a dd dt font li option p td th tr".split())
+_NESTING_TAG = re.compile(
+    r"(?i)<(?:script[\s>][^<]*(?:<(?!/script)[^<]*)*(?:</script)?"
+    rf"|(/?)(?!(?:{'|'.join(sorted(_UNPAIRED))})\b)([a-z]))"
+)
+_SELF_CLOSED = re.compile(r"""<([a-zA-Z][\w:-]*)(?:\s[^>]*["'\s]|\s)?""")
 _MATHML_PREFIX = re.compile(r"<(/?)m(?:ml)?:(?=m|semantics|annotation)")
 # `decode` tells the UTFs from Windows-1252 by itself, and pages often declare those wrongly.
 _OTHER_ENCODING = re.compile(
@@ -40,15 +43,19 @@ def decode_html(data: bytes) -> str:
     return check_length(data.decode(declared, "replace") if declared else decode(data))
 
 
-def _closed(tag: re.Match[str]) -> str:
-    return tag[0] if tag[1].lower() in VOID_TAGS else f"{tag[0][:-2]}></{tag[1]}>"
+def _with_end_tags(text: str) -> str:
+    """Give XHTML's self-closed tags an end. In HTML, <title/> would hold the rest of the page."""
+    *parts, last = text.split("/>")
+    for number, part in enumerate(parts):
+        tag = _SELF_CLOSED.fullmatch(part, max(0, part.rfind("<")))
+        parts[number] += f"></{tag[1]}>" if tag and tag[1].lower() not in _VOID_TAGS else "/>"
+    return "".join([*parts, last])
 
 
 def _parse(text: str) -> LexborHTMLParser:
-    # To an HTML parser, XHTML's <title/> would open a title that holds the rest of the page.
-    text = _MATHML_PREFIX.sub(r"<\1", _SELF_CLOSED.sub(_closed, text))
-    slashes = _NESTING_TAG.findall(text) if text.count("<") > MAX_DEPTH else []
-    steps = (-1 if slash else 1 for slash in slashes)
+    text = _with_end_tags(_MATHML_PREFIX.sub(r"<\1", text) if ":math" in text else text)
+    tags = _NESTING_TAG.findall(text) if text.count("<") > MAX_DEPTH else []
+    steps = (-1 if slash else 1 for slash, name in tags if name)
     if max(accumulate(steps), default=0) > MAX_DEPTH:
         raise QGError(f"its lists, quotations or other parts nest more than {MAX_DEPTH:,} deep")
     return LexborHTMLParser(text.encode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)

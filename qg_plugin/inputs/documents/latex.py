@@ -15,7 +15,7 @@ from .blocks import FORMULA
 from .file import DocumentFile
 from .html import read_html
 from .markup import latex_macros as known
-from .markup.elements import INCLUDED, note_once, omitted
+from .markup.elements import INCLUDED, note_once, omitted, with_line_feeds
 from .markup.maths import math_element, text_macros
 
 _VERBATIM = re.compile(
@@ -38,6 +38,8 @@ _MATHS = re.compile(
     rf"|\\begin\{{(?P<name>(?:{'|'.join(known.MATHS)})\*?)\}}"
     r"(?P<environment>(?s:(?!\\begin\{(?P=name)\}).)*?)\\end\{(?P=name)\}|\$|\\[][()]"
 )
+_PLAIN_RUN = re.compile(r"[^\\{}]+")
+_ACCENTED = re.compile(r"\\.[ {]*(?:\w|\\[ij])[ }]*")
 _ALIAS = re.compile(r"\\(?:begin|end)\{[\w*]+\}|\\[][]")
 # A pointer in brackets, such as "(see Figure 2)", is no part of what its sentence says.
 _POINTER = re.compile(rf"\s?\((?=[^()<]{{0,40}}\))[^()]*{known.CROSS_REFERENCE}[^()]*\)")
@@ -67,6 +69,11 @@ def _group_at(text: str, start: int) -> str | None:
         if not depth:
             return text[start + 1 : brace.start()]
     return None
+
+
+def _in_parts(run: re.Match[str]) -> str:
+    """Break a long run of text with empty groups, as pylatexenc takes quadratic time over one."""
+    return re.sub(r"(?s).{1,2000}\s*", r"\g<0>{}", run[0]) if len(run[0]) > 2000 else run[0]
 
 
 def _arguments(node: Any) -> list[Any]:
@@ -148,7 +155,7 @@ class _Converter:
         return self._protect(self._formula(source, not inline and found[0] != "$"))
 
     def _parsed(self, text: str) -> str:
-        text = _MATHS.sub(self._maths, text)
+        text = _PLAIN_RUN.sub(_in_parts, _MATHS.sub(self._maths, text))
         return self._html(tex.LatexWalker(text, self._context).get_latex_nodes()[0])
 
     def _html(self, nodes: list[Any]) -> str:
@@ -200,12 +207,15 @@ class _Converter:
             return known.WORDS[name] + node.macro_post_space
         if name == "ensuremath":
             return self._formula("".join(map(_source, arguments)), False)
-        if text_macros().get_macro_spec(name):  # It is an accent or a symbol.
+        printed = getattr(text_macros().get_macro_spec(name), "simplify_repl", None)
+        if isinstance(printed, str) and printed:  # It is a symbol, or a pattern such as a fraction.
+            return FORMULA if "%" in printed[:-1] else escape(printed)
+        if callable(printed) and _ACCENTED.fullmatch(node.latex_verbatim()):
             return escape(self._printer.macro_node_to_text(node))
         # An unknown macro prints a word, unless it styles an argument or has a line to itself.
         rest = node.macro_post_space + getattr(after, "chars", "")
         is_alone = rest.startswith("\n") and getattr(before, "chars", "\n").endswith("\n")
-        if arguments or is_alone or isinstance(after, tex.LatexGroupNode) and after.nodelist:
+        if arguments or is_alone or (isinstance(after, tex.LatexGroupNode) and after.nodelist):
             return self._html(arguments[-1:])
         return FORMULA + node.macro_post_space
 
@@ -258,6 +268,6 @@ class _Converter:
 
 def read(file: DocumentFile) -> list[Block]:
     try:
-        return read_html(_Converter(file.notes).convert(file.text().replace("\r\n", "\n")))
+        return read_html(_Converter(file.notes).convert(with_line_feeds(file.text())))
     except RecursionError:
         raise QGError("its braces or environments nest too deeply, or are never closed") from None

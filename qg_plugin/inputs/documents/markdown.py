@@ -8,7 +8,7 @@ from cmarkgfm.cmark import Options
 from ...records import Block, Omission
 from .file import DocumentFile
 from .html import read_html
-from .markup.elements import omitted
+from .markup.elements import omitted, with_line_feeds
 from .markup.markdown_blocks import pieces
 from .markup.markdown_inlines import InlineRewriter
 
@@ -30,7 +30,7 @@ _CONTENT_CLASS = re.compile(r"(?<![\w.)\]])(?:\.[a-zA-Z][\w-]*){1,9}\[|[\[\]]")
 
 def markdown_html(text: str, notes: list[str], is_mdx: bool = False) -> str:
     """Convert Markdown to HTML."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text = with_line_feeds(text).replace("\xa0", " ")
     if front := _FRONT_MATTER.match(text):
         title = _TITLE.search(front[2])
         heading = f"# {title[1]}" if title else ""

@@ -59,6 +59,8 @@ _LONGEST_SUBSTITUTION = 500
 
 
 def _role(rawsource: str, text: str, role: str, _line: int) -> tuple[list[nodes.Node], list[Any]]:
+    # A project may make maths its default role. docutils writes a backslash as a null character.
+    role = "math" if not role and re.search("\0[a-zA-Z]", text) else role
     return [nodes.raw(rawsource, sphinx.role_html(role, unescape(text, role == "math")))], []
 
 

@@ -46,8 +46,9 @@ def test_a_web_page_loses_all_that_is_around_its_text():
         f"<main><p>{OWLS}</main><main><p>{BATS}</main>",
         f"<table><tr><td>{OWLS}<td>{BATS}</table>",
         f"{'<div>' * 3000}{OWLS}<p>{BATS}",
+        f"<script>{'if (a<b) c();' * 20_000}</script><p>{OWLS}<p>{BATS}",
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_a_browser_shows_is_read(page):
     assert kept("a.html", page) == [OWLS, BATS]

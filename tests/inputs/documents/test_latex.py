@@ -31,6 +31,7 @@ def paper(body):
         (r"$\frac{1}{2}$", FORMULA),
         (r"Figure~\ref{a}", f"Figure {FORMULA}"),
         (r"owls as in~\cite{a}", f"owls as in {FORMULA}"),
+        (r"na\"{\i}ve \c ca Stra\ss e", "naïve ça Straße"),
         (r"\unknown{owls}", "owls"),
         (r"\unknown", FORMULA),
     ],
@@ -69,6 +70,10 @@ An \textbf{owl} is a {\bf bird}.\footnote{It flies.}\end{frame}\section*{Eggs}
         "Owl: Barn; Eggs: 4; Days: 30",
     ]
     assert (Omission.FOOTNOTE, "It flies.") in left_out("a.tex", text)
+
+
+def test_a_comment_ends_at_a_carriage_return():
+    assert kept("a.tex", f"% It is a comment.\r{OWLS}") == [OWLS]
 
 
 def test_an_input_is_reported_and_not_opened(tmp_path):

@@ -21,7 +21,7 @@ OWLS, BATS = "Barn owls hunt mice at night.", "Most bats find moths by their ech
         f"1. Step\n\n    !!! note\n\n        {OWLS}\n\n    {BATS}",
         f"/// note | Owls\n{OWLS}\n///\n{BATS}",
         f":::tip[Owls]\n{OWLS}\n:::\n{BATS}",
-        f"(owls)=\n````{{note}} {OWLS}\n:class: a\n```{{code}}\nCode is no prose.\n```\n````\n{BATS}",
+        f"(owls)=\n````{{note}} {OWLS}\n:class: a\n```{{code}}\nIt is bad code.\n```\n````\n{BATS}",
         f"```{{admonition}} Owl\n---\nclass: a\n---\n{OWLS}\n```\n% Owls need a check.\n\n{BATS}",
         f"> [!note]- Owls\n> {OWLS} ^a81f2\n\n%% It is my own remark. %%\n{BATS}",
         f"{{% if owls %}}\n{OWLS}\n{{% endif %}}\n\n{{{{< figure src='a' >}}}}\n\n{BATS}",
@@ -74,6 +74,10 @@ def test_a_tag_that_is_spoken_of_does_not_swallow_the_rest():
 def test_a_line_that_a_link_fills_does_not_end_its_sentence():
     text = "It is in [the book](https://example.org/a/long/address/of/the/book) by\nAda Lovelace."
     assert kept("a.md", text) == ["It is in the book by Ada Lovelace."]
+
+
+def test_a_no_break_space_is_a_space():
+    assert headings("a.md", f"#\xa0Owls\n\n{OWLS}") == ["Owls"]
 
 
 def test_a_snippet_is_reported_and_not_opened():

@@ -38,6 +38,7 @@ def test_directives_give_their_prose_and_nothing_else(text):
         ("`the site <https://example.org>`_", "the site"),
         (r":math:`\alpha^2`", "α²"),
         (r":math:`\frac{1}{2}`", FORMULA),
+        (r"`\beta`", "β"),
         ("|release|", FORMULA),
     ],
 )

@@ -1,4 +1,4 @@
-"""The HTML that Markdown, reStructuredText and LaTeX are written as, for the one HTML reader."""
+"""What the converters from Markdown, reStructuredText and LaTeX to HTML share."""
 
 from html import escape
 
@@ -21,6 +21,10 @@ def omitted(reason: Omission, text: str, tag: str = "div") -> str:
 def label(html: str) -> str:
     """Write the title of a note or a tab."""
     return f'<span class="admonition-title">{html}</span>'
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def note_once(notes: list[str], message: str) -> None:

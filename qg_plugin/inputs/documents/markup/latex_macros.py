@@ -42,6 +42,7 @@ _MACROS = [
     ),
     ("*{", CROSS_REFERENCE, "ref eqref pageref autoref cref Cref nameref vref"),
     ("[{{", FORMULA, "SI qty"),
+    ("", FORMULA, "verb"),
     ("*[{", "", " ".join(INCLUDES)),
     (
         "*[{",

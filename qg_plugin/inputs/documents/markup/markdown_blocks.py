@@ -65,7 +65,8 @@ class _Rewriter:
                 if self._containers:
                     self._close_containers(line, follows_blank)
                 self._rewrite_line(self._dedented(line), text, follows_blank)
-            follows_blank = not text or not self.pieces[-1][0]
+            is_prose, last = self.pieces[-1]
+            follows_blank = not (is_prose and last)
 
     def _close_containers(self, line: str, follows_blank: bool) -> None:
         indent = len(line) - len(line.lstrip())

@@ -14,7 +14,7 @@ from .roles import Page, Role
 from .runs import BOLD, CODE, HEADING, ITEM, LABEL, LINK, STYLES, Run
 
 _HEADINGS = [f"h{level}" for level in range(1, 7)]
-BLOCK_TAGS = frozenset(
+_BLOCK_TAGS = frozenset(
     "address article aside blockquote body caption center dd details dialog div dl dt fieldset "
     "figcaption figure footer form header hgroup hr legend li listing main menu nav ol p pre "
     "section summary table td th tr ul xmp".split()
@@ -120,7 +120,7 @@ class Walker:
         if role is Role.LABEL:
             self._flush()
             return inner | LABEL, partial(self._leave_label, tag == "dt")
-        if tag in BLOCK_TAGS:
+        if tag in _BLOCK_TAGS:
             self._flush()
             return inner | BOLD * (role is Role.TERM), self._enter_block(node, tag)
         if tag == "a" and "href" in node.attrs:
@@ -168,11 +168,11 @@ class Walker:
         if node.is_element_node and tag != "pre":
             node.strip_tags(["script", "style"])
         text = node.text(separator="" if reason is Omission.CODE else " ")
-        if tag in BLOCK_TAGS:
+        if tag in _BLOCK_TAGS:
             self._flush()
         if text.strip():
             self._omitted.append(Run(text, left_out=reason))
-        if tag in BLOCK_TAGS:
+        if tag in _BLOCK_TAGS:
             self._flush()
         elif tag in ("button", "object") or (reason is Omission.HIDDEN and node.css_first("math")):
             self._parts.append(_PICTURE)
