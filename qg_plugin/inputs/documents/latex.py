@@ -209,7 +209,7 @@ class _Converter:
             return self._formula("".join(map(_source, arguments)), False)
         printed = getattr(text_macros().get_macro_spec(name), "simplify_repl", None)
         if isinstance(printed, str) and printed:  # It is a symbol, or a pattern such as a fraction.
-            return FORMULA if "%" in printed[:-1] else escape(printed)
+            return FORMULA if "%" in printed else escape(printed)
         if callable(printed) and _ACCENTED.fullmatch(node.latex_verbatim()):
             return escape(self._printer.macro_node_to_text(node))
         # An unknown macro prints a word, unless it styles an argument or has a line to itself.

@@ -32,6 +32,7 @@ def paper(body):
         (r"Figure~\ref{a}", f"Figure {FORMULA}"),
         (r"owls as in~\cite{a}", f"owls as in {FORMULA}"),
         (r"na\"{\i}ve \c ca Stra\ss e", "naïve ça Straße"),
+        (r"$5\%$ of \$9", "5% of $9"),
         (r"\unknown{owls}", "owls"),
         (r"\unknown", FORMULA),
     ],

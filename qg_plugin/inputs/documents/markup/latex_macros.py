@@ -32,6 +32,7 @@ _MACROS = [
     ("[", "{}", "item"),
     ("*[", "<br>", "\\ newline linebreak"),
     ("", "<p>", "par"),
+    ("", "%", "%"),
     ("", " ", "quad qquad hfill , ; : and"),
     ("*[{", "<img>", "includegraphics"),
     ("*[[{", CITATION, "cite citep parencite autocite footcite"),

@@ -27,7 +27,7 @@ _SPACING = re.compile(r"\\(?:[,;:! ]|q?quad\b|(?:display|text|script)style\b|lef
 _FONT = re.compile(r"\\(?:text(?:rm|it|bf|tt)?|math(?:rm|it|bf|sf|tt)|mbox|operatorname) ?(?=\{)")
 _SCRIPT = re.compile(r"([_^])(?:(\w)|\{([-+\w]+)\})")
 _DEGREE = re.compile(r"\^(?:\\circ\b|\{\\circ ?\})")
-_MACRO = re.compile(r"\\([a-zA-Z]+|[%$#])")
+_MACRO = re.compile(r"\\([a-zA-Z]+|[$#])")
 _STRUCTURE = re.compile(r"[\\^_&∑∏∫]")
 _LINEAR_MATHML = frozenset("-text math mi mn mo mrow mspace mstyle mtext semantics".split())
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
@@ -58,7 +58,7 @@ def tex_text(tex: str) -> str:
     if len(tex) > _LONGEST_SIMPLE:
         return FORMULA
     text = _SCRIPT.sub(_script, _DEGREE.sub("°", _FONT.sub("", _SPACING.sub(" ", tex))))
-    text = _MACRO.sub(_symbol, text).replace("{", "").replace("}", "")
+    text = _MACRO.sub(_symbol, text.replace("\\%", "%")).replace("{", "").replace("}", "")
     return FORMULA if _STRUCTURE.search(text) else " ".join(text.split())
 
 
