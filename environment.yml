@@ -15,32 +15,37 @@ dependencies:
   - sentencepiece
   - pip
   - pip:
-      - charset-normalizer>=3.4
+      - chardet>=7.8
+      - cmarkgfm>=2025.10
+      - docutils>=0.23
       - fastapi>=0.118
       - filelock>=3.20
       - genanki>=0.13
       - lxml>=5
-      - mammoth>=1.11
-      - markdown-it-py>=3
       - onnxruntime>=1.20
       - peft>=0.17
       - py3langid>=0.4
       - pyarrow>=17
+      - pylatexenc==2.*
       - pypdfium2>=5
       - python-calamine>=0.3
-      - python-pptx>=1
       - ray[data]>=2.60
       - rouge-score>=0.1.2
       - safetensors>=0.4
+      - selectolax>=1
+      - striprtf>=0.0.35,<0.1
       - transformers==5.*
       - uvicorn
+      - webvtt-py>=1
       - anki
       - bm25s
       - build==1.*
-      - ctranslate2==4.*
+      - ctranslate2>=4.9.1,<5
       - hypothesis==6.*
+      - import-linter==2.*
       - mypy==2.5.*
       - openpyxl==3.*
+      - pillow
       - playwright==1.*
       - psutil
       - pygiftparserrgmf
@@ -48,3 +53,4 @@ dependencies:
       - pytest==9.*
       - pytest-xdist==3.*
       - ruff==0.17.*
+      - types-docutils

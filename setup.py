@@ -17,30 +17,33 @@ setup(
     packages=find_packages(include=["qg_plugin", "qg_plugin.*"]),
     package_data={"qg_plugin": ["py.typed", "models/*/*", "outputs/*.html", "server/page/*"]},
     install_requires=[
-        "charset-normalizer>=3.4",
+        "chardet>=7.8",
         "click",  # spaCy imports it without declaring it.
-        "ctranslate2>=4.6,<5",
+        "cmarkgfm>=2025.10",
+        "ctranslate2>=4.9.1,<5",  # Under transformers 5, earlier ones convert Flan-T5 wrongly.
+        "docutils>=0.23",
         "fastapi>=0.118",  # From there on, a dependency lasts until a streamed reply ends.
         "filelock>=3.20",
         "genanki>=0.13",
         "jinja2",
         "lxml>=5",
-        "mammoth>=1.11",  # Before 1.11, a document could have it read other files.
-        "markdown-it-py>=3",
         "numpy",
         "onnxruntime>=1.20",
         "py3langid>=0.4",
+        "pylatexenc>=2.11,<3",
         "pypdfium2>=5",
-        "python-pptx>=1",
         "rouge-score>=0.1.2",
         "sacrebleu>=2.4",
         "safetensors>=0.4",
         "scipy",
+        "selectolax>=1",
         "spacy>=3.8,<3.9",
+        "striprtf>=0.0.35,<0.1",
         "torch>=2.6",  # Before 2.6, weights_only=True could still run code.
         "tqdm",
         "transformers>=4.56",
         "uvicorn",
+        "webvtt-py>=1",
     ],
     extras_require={
         "contextual": ["h5py"],

@@ -97,7 +97,7 @@ def test_a_folder_is_its_documents_and_shortfalls_are_reported(qg, tmp_path):
 
 def test_a_bad_file_in_a_folder_is_reported_and_the_rest_are_done(qg, tmp_path, capsys):
     (tmp_path / "notes").mkdir()
-    files = {"a.docx": "junk", "b.txt": FACT, "c.odt": "", "d.png": "", "~$e.docx": ""}
+    files = {"a.docx": "junk", "b.txt": FACT, "c.doc": "", "d.png": "", "~$e.docx": ""}
     for name, text in files.items():
         (tmp_path / "notes" / name).write_text(text)
     with pytest.raises(SystemExit, match="2 of 3 files could not be read"):
@@ -105,7 +105,7 @@ def test_a_bad_file_in_a_folder_is_reported_and_the_rest_are_done(qg, tmp_path, 
     assert [r["source"] for r in records((tmp_path / "q.jsonl").read_text())] == ["notes/b.txt"]
     messages = capsys.readouterr().err
     assert "a.docx: damaged, or not a .docx" in messages
-    assert "c.odt: .odt files cannot be read; save it as .docx" in messages
+    assert "c.doc: .doc files cannot be read; save it as .docx" in messages
     (tmp_path / "notes/b.txt").unlink()
     with pytest.raises(SystemExit, match="no file could be read"):
         qg(*ASK, "notes", "-o", "q.jsonl")
@@ -130,7 +130,7 @@ def test_what_cannot_be_done_is_refused_first(qg_error, tmp_path):
     write_jsonl(tmp_path / "set/corpus.jsonl", [{"context": FACT}])
     for arguments, cause in {
         "--kind choice": "need answers, which this model does not find",
-        "--pages 1-2": "only .pdf and .pptx files have pages",
+        "--pages 1-2": "only .pdf, .pptx, .ppsx, .odp files have pages",
         "--pages 9-2": "pages are given as",
         "--format anki": "name a path with -o",
         "-o q.pdf": ".pdf files cannot be written",

@@ -1,4 +1,4 @@
-"""Documents as people have them. Each library is imported when its format turns up."""
+"""Reads documents into blocks. Each format's library is imported when its format turns up."""
 
 from importlib import import_module
 from pathlib import PurePath
@@ -10,7 +10,7 @@ from .matter import mark_matter
 from .pages import Pages
 from .plain import read_plain, with_headings
 
-# In characters; about the 1,024 pieces that a pretrained model takes.
+# So many characters are about the 1,024 pieces that a pretrained model takes.
 MAX_CHUNK = 4000
 READERS = {
     ".txt": "plain",
@@ -43,8 +43,6 @@ SAVE_AS = {
     **dict.fromkeys((".xls", ".xlsx", ".ods"), ".csv"),
     ".xml": ".html",
 }
-
-
 HAVE_LINES = ".txt .md .markdown .mdx .rst .tex .srt .vtt".split()
 """The formats that `--lines` can take as plain text."""
 
@@ -55,13 +53,13 @@ def suffix_of(name: str | PurePath) -> str:
 
 def check_pages(name: str, suffix: str, pages: Pages) -> None:
     if pages.ranges and suffix not in PAGED:
-        raise QGError(f"{name}: only {' and '.join(PAGED)} files have pages to choose from")
+        raise QGError(f"{name}: only {', '.join(PAGED)} files have pages to choose from")
 
 
 def read_document(
     data: bytes, name: str, pages: Pages, most_unpacked: int = MAX_UNPACKED
 ) -> Document:
-    """`name` gives the format, and is never opened. One with no known ending is plain text."""
+    """Read a file whose name gives its format. One with no known ending is plain text."""
     suffix = ".pdf" if data.startswith(b"%PDF-") else suffix_of(name)
     if suffix in SAVE_AS:
         raise QGError(f"{name}: {suffix} files cannot be read; save it as {SAVE_AS[suffix]}")
