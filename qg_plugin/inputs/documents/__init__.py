@@ -1,4 +1,4 @@
-"""Documents as people have them. Each library is imported when its format turns up."""
+"""Reads documents into blocks. Each format's library is imported when its format turns up."""
 
 from importlib import import_module
 from pathlib import PurePath
@@ -10,7 +10,7 @@ from .matter import mark_matter
 from .pages import Pages
 from .plain import read_plain, with_headings
 
-# In characters; about the 1,024 pieces that a pretrained model takes.
+# So many characters are about the 1,024 pieces that a pretrained model takes.
 MAX_CHUNK = 4000
 READERS = {
     ".txt": "plain",
@@ -18,25 +18,31 @@ READERS = {
     ".vtt": "subtitles",
     ".md": "markdown",
     ".markdown": "markdown",
+    ".mdx": "mdx",
+    ".ipynb": "notebook",
+    ".rst": "rst",
+    ".tex": "latex",
     ".html": "html",
     ".htm": "html",
     ".xhtml": "html",
     ".epub": "epub",
     ".pdf": "pdf",
-    ".docx": "word",
-    ".pptx": "powerpoint",
+    ".docx": "office.word",
+    ".pptx": "office.powerpoint",
+    ".ppsx": "office.powerpoint",
+    ".odt": "office.opendocument",
+    ".odp": "office.opendocument",
+    ".rtf": "office.rtf",
 }
 """The module for each file ending. Its `read` takes a `DocumentFile` and returns blocks."""
-MARKDOWN, _PAGED = (".md", ".markdown"), (".pdf", ".pptx")
+PAGED = (".pdf", ".pptx", ".ppsx", ".odp")
 # Some of these decode as text, and would give questions about their markup.
 SAVE_AS = {
-    **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), ".docx"),
-    **dict.fromkeys((".ppt", ".odp"), ".pptx"),
+    **dict.fromkeys((".doc", ".pages"), ".docx"),
+    **dict.fromkeys((".ppt", ".pps"), ".pptx"),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), ".csv"),
     ".xml": ".html",
 }
-
-
 HAVE_LINES = ".txt .md .markdown .mdx .rst .tex .srt .vtt".split()
 """The formats that `--lines` can take as plain text."""
 
@@ -46,14 +52,14 @@ def suffix_of(name: str | PurePath) -> str:
 
 
 def check_pages(name: str, suffix: str, pages: Pages) -> None:
-    if pages.ranges and suffix not in _PAGED:
-        raise QGError(f"{name}: only {' and '.join(_PAGED)} files have pages to choose from")
+    if pages.ranges and suffix not in PAGED:
+        raise QGError(f"{name}: only {', '.join(PAGED)} files have pages to choose from")
 
 
 def read_document(
     data: bytes, name: str, pages: Pages, most_unpacked: int = MAX_UNPACKED
 ) -> Document:
-    """`name` gives the format, and is never opened. One with no known ending is plain text."""
+    """Read a file whose name gives its format. One with no known ending is plain text."""
     suffix = ".pdf" if data.startswith(b"%PDF-") else suffix_of(name)
     if suffix in SAVE_AS:
         raise QGError(f"{name}: {suffix} files cannot be read; save it as {SAVE_AS[suffix]}")

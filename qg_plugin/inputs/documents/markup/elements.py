@@ -1,0 +1,32 @@
+"""What the converters from Markdown, reStructuredText and LaTeX to HTML share."""
+
+from html import escape
+
+from ....records import Omission
+
+OMISSION_ATTRIBUTE = "data-qg-omission"
+INCLUDED = "it includes other files, which are not read through it"
+
+
+def open_omitted(reason: Omission, tag: str = "div") -> str:
+    """Return the start tag of an element whose text is set aside."""
+    return f'<{tag} {OMISSION_ATTRIBUTE}="{reason.name}">'
+
+
+def omitted(reason: Omission, text: str, tag: str = "div") -> str:
+    """Write text that is set aside, on one line."""
+    return f"{open_omitted(reason, tag)}{escape(' '.join(text.split()))}</{tag}>"
+
+
+def label(html: str) -> str:
+    """Write the title of a note or a tab."""
+    return f'<span class="admonition-title">{html}</span>'
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def note_once(notes: list[str], message: str) -> None:
+    if message not in notes:
+        notes.append(message)
