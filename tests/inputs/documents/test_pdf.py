@@ -54,7 +54,7 @@ def test_a_source_has_the_page_and_heading_and_pages_pick_a_part():
         "page 2"
     }
     assert "Harbour" not in str(read("article.pdf", pages="2").body)
-    assert len(sentences(read("article.pptx", pages="1,3-"))) == 27 - 9
+    assert len(sentences(read("article.pptx", pages="1,3-"))) == 25 - 9
     with pytest.raises(QGError, match="ends at page 4, so it has no page 9"):
         read("article.pdf", pages="9-12")
 
@@ -147,6 +147,20 @@ def test_line_numbers_stay_out_of_the_text(x):
     document = read_pdf(page)
     assert sentences(document) == TERNS
     assert left_out(document, Omission.FURNITURE) == ["11 12 13 14 15 16 17"]
+
+
+def test_line_numbers_are_found_where_no_line_starts_in_lower_case():
+    lines = [
+        "The survey of the island began in the spring and counted",
+        "340 pairs of terns on the shore. The team was led by",
+        "Ansel Thorne of Leeds. The chicks left the nest after",
+        "28 days of growth in the long northern summer.",
+    ]
+    page = [
+        at(40, 200 + 12 * n, str(n + 1), size=8) + "\n" + at(72, 200 + 12 * n, line)
+        for n, line in enumerate(lines)
+    ]
+    assert " ".join(sentences(read_pdf(page))) == " ".join(lines)
 
 
 def test_a_page_from_ocr_is_not_code():

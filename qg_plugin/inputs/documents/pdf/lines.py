@@ -100,6 +100,14 @@ def _is_initial(row: list[Word], word: Word) -> bool:
     return len(row) == 1 and first.text.isupper() and is_beside
 
 
+def _is_wrapped_prose(row: list[Word]) -> bool:
+    """The row of a table or a list neither starts in mid-sentence nor starts a second one."""
+    if len(row) < 6 or _wide_gaps(row):
+        return False
+    stops = (a.text[-1] == "." and b.text[0].isupper() for a, b in pairwise(row))
+    return row[0].text.islower() or any(stops)
+
+
 def _take_line_numbers(rows: list[list[Word]]) -> list[str]:
     """Remove the numbers that count the lines of prose in a margin, and return them."""
     taken = []
@@ -114,9 +122,8 @@ def _take_line_numbers(rows: list[list[Word]]) -> list[str]:
         for column in columns.values():
             steps = [int(b[edge].text) - int(a[edge].text) for a, b in pairwise(column)]
             counts = max(steps.count(1), steps.count(5)) >= max(3, 0.7 * len(steps))
-            # The rows of a table or a numbered list do not start in mid-sentence.
-            runs_on = sum(len(row) > 6 and row[edge + 1].text.islower() for row in column)
-            if counts and runs_on >= len(column) / 5:
+            texts = (row[:-1] if edge else row[1:] for row in column)
+            if counts and sum(map(_is_wrapped_prose, texts)) >= len(column) / 4:
                 taken += [row.pop(edge).text for row in column]
     return taken
 
