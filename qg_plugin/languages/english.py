@@ -23,7 +23,7 @@ class English(Language):
         "Wash Wis co vs a.m p.m e.g E.g i.e I.e v.s"
     )
     caseless_abbreviations = _words(
-        "approx ca capt cf ch col dept eq est fig figs fr ft lt maj no nos op pp sgt sr vol"
+        "al approx ca capt cf ch col dept eq eqs est fig figs fr ft lt maj no nos op pp sgt sr vol"
     )
     sentence_starters = _words(
         "After Although As At But By During For He Her His However In It Its Many Most On One She "

@@ -47,6 +47,7 @@ def test_sentences_join_to_the_text_and_keep_its_tokens(text):
         ["Dr. J. Smith joined the U.S. Army in c. 1900.", " He left."],
         ["She moved to the U.S.", " The trip took 3.5 days."],
         ['He said "Stop."', ' "Why?" she asked.'],
+        ["Lin et al. (2007) saw it at 55°N.", " Few did."],
         ["It is so.[citation needed]", " Few agree."],
         ["all in lower case, e.g. this.", " it still splits."],
         ["A heading", "\n\nA wrapped\nline."],

@@ -1,4 +1,4 @@
-"""Reading documents. LibreOffice saved those in documents/, but for the Markdown."""
+"""Reading documents. LibreOffice saved those in samples/, but for the Markdown."""
 
 import io
 
@@ -15,20 +15,24 @@ from qg_plugin.inputs.passages import is_in_english, statements
 from qg_plugin.records import Record
 
 
-@pytest.mark.parametrize("ending", ["txt", "html", "pdf", "docx", "pptx", "epub"])
+@pytest.mark.parametrize("ending", "txt html pdf docx pptx epub odt odp rtf".split())
 def test_every_format_gives_the_same_passages(ending):
     def passages(name):
-        return [(one.passage, one.heading) for one in statements(read(name))]
+        found = [(one.passage, one.heading) for one in statements(read(name))]
+        # Saved as text, a table has a cell to a line, and nothing shows its rows.
+        cells = ("first tower was built", "storm swept", "core of brick", "fire consumed")
+        is_cell = [ending == "txt" and any(c in one.sentence for c in cells) for one, _ in found]
+        return [one for one, skipped in zip(found, is_cell, strict=True) if not skipped]
 
     assert passages(f"article.{ending}") == passages("article.md")
 
 
-def test_the_article_keeps_its_prose_items_and_cells_and_nothing_else():
+def test_the_article_keeps_its_prose_items_and_rows_and_nothing_else():
     found = sentences(read("article.md"))
-    assert len(found) == 27
+    assert len(found) == 25
     assert {
         "The lantern glass was polished each morning",
-        "A fire consumed the second tower",
+        "Tower: The second tower had a core of brick; Fate: A fire consumed the second tower",
     } < set(found)
     assert not any(word in " ".join(found) for word in ("print(", "flash(", "1791", "Harbour"))
 
