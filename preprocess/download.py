@@ -1,4 +1,4 @@
-"""Fetching a file whole or not at all."""
+"""Downloads a file whole or not at all."""
 
 import shutil
 import urllib.request
@@ -11,7 +11,7 @@ from qg_plugin.files.writing import staged
 
 
 def download(url: str, path: Path) -> None:
-    """Does nothing if `path` is there."""
+    """Download `url` to `path`, unless that file exists."""
     if path.exists():
         return
     try:

@@ -33,20 +33,20 @@ URLS = {
         for part in ("dev", "test")
     },
 }
-# Our name for each split, Du's name, and its number of questions.
+# Each row has our name for a split, Du's name for it, and its number of questions.
 SPLITS = [("train", "train", 75_722), ("valid", "dev", 10_570), ("test", "test", 11_877)]
-# Tokens that stand for a single character of the paragraph.
+# These tokens each stand for a single character of the paragraph.
 ESCAPED_MARK = re.compile(r"-[lr][rsc]b-|``|''|--")
 
 
 def fetch(folder: Path) -> None:
-    """Downloads the files that `folder` lacks."""
+    """Download the files that `folder` lacks."""
     for name, url in URLS.items():
         download(url, folder / name)
 
 
 def _letters(text: str) -> tuple[str, list[int]]:
-    """Only letters and digits survive Du's tokeniser unchanged. Gives them and their offsets."""
+    """Return the letters and digits, which alone survive Du's tokeniser, and their offsets."""
     kept = [
         (letter, offset)
         for offset, character in enumerate(text)
@@ -57,7 +57,7 @@ def _letters(text: str) -> tuple[str, list[int]]:
 
 
 def _widen(paragraph: str, edge: int, step: int, marks: str) -> int:
-    """Moves `edge`, a letter's offset, outwards over the punctuation that Du's sentence has."""
+    """Move `edge`, a letter's offset, outwards over the punctuation that Du's sentence has."""
     left = len(marks.replace(" ", ""))
     offset = edge + step
     while left and 0 <= offset < len(paragraph) and not paragraph[offset].isalnum():
@@ -68,7 +68,7 @@ def _widen(paragraph: str, edge: int, step: int, marks: str) -> int:
 
 
 def recover_sentence(tokenized: str, paragraph: str) -> str:
-    """The stretch of `paragraph` that Du's lower-cased, tokenised sentence came from."""
+    """Return the stretch of `paragraph` that Du's lower-cased, tokenised sentence came from."""
     tokenized = ESCAPED_MARK.sub("#", tokenized)
     wanted, own_offsets = _letters(tokenized)
     if not wanted:
@@ -106,6 +106,7 @@ def _write_lines(path: Path, lines: list[str]) -> None:
 
 
 def cut(data: Path, output: Path) -> None:
+    """Write the three splits into `output`, from the downloaded files in `data`."""
     paths = [data / f"squad/{part}-v1.1.json" for part in ("train", "dev")]
     articles = [
         article for path in paths for article in parse_json(read_text(path), str(path))["data"]

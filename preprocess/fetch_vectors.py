@@ -19,6 +19,7 @@ ELMO = (
 
 
 def fetch_glove(folder: Path) -> Path:
+    """Download and unpack GloVe unless it is there, and return the text file's path."""
     text, archive = folder / GLOVE_TEXT, folder / "glove.840B.300d.zip"
     if not text.exists():
         download(GLOVE, archive)
@@ -31,6 +32,7 @@ def fetch_glove(folder: Path) -> Path:
 
 
 def fetch_elmo(folder: Path) -> Path:
+    """Download ELMo's options and weights unless they are there, and return their folder."""
     for name in ("options.json", "weights.hdf5"):
         download(ELMO + name, folder / "elmo" / name)
     return folder / "elmo"

@@ -1,4 +1,4 @@
-"""Questions per second of `fairseq-train`: our architectures against fairseq's own.
+"""Measure the questions per second of `fairseq-train`, on our architectures and fairseq's own.
 
 All train on the same pairs, at the same size, batch size, dropout and label smoothing, one after
 the other. They draw their batches from the whole training set, as a smaller one would pad them
@@ -27,9 +27,11 @@ STOCK_TRAINING = """--criterion label_smoothed_cross_entropy --label-smoothing 0
 
 
 class Contest(NamedTuple):
+    """The flags of a stock architecture, ours to time beside it, and the updates to run."""
+
     stock: str
     vocabulary: str
-    """fairseq-preprocess's flags for the stock model."""
+    """These are fairseq-preprocess's flags for the stock model."""
     ours: list[str]
     warm_up: int
     updates: int
@@ -61,7 +63,7 @@ CONTESTS = {
 
 
 def write_word_level(data: Path, folder: Path, vocabulary: str) -> Path:
-    """The same sentences and questions as plain lower-cased words, binarised for stock fairseq."""
+    """Binarise the same sentences and questions as plain lower-cased words, for stock fairseq."""
     with (
         open(folder / "train.src", "w", encoding="utf-8") as sources,
         open(folder / "train.tgt", "w", encoding="utf-8") as targets,
@@ -82,7 +84,7 @@ def write_word_level(data: Path, folder: Path, vocabulary: str) -> Path:
 def measure(
     data: Path, flags: list[str], warm_up: int, updates: int, folder: Path
 ) -> tuple[float, float]:
-    """Questions per second, and peak memory in GB."""
+    """Train, and return the questions per second and the peak memory in GB."""
     shared = f"""--batch-size 128 --max-update {warm_up + updates} --no-save --cpu
         --disable-validation --log-format json --log-interval 1"""
     command = ["fairseq-train", str(data), *flags, *shared.split()]

@@ -1,4 +1,4 @@
-"""Runs `qg ask` on long corpora: how it scales, on Ray, under kills, and what 8.8 million cost."""
+"""Time `qg ask` on long corpora: at scale, on Ray, under kills, and for 8.8 million passages."""
 
 import argparse
 import filecmp
@@ -25,7 +25,7 @@ from qg_plugin.text.sentences import split_sentences
 ASK = [sys.executable, "-m", "qg_plugin", "ask", "corpus.jsonl", "--model", "copy"]
 KILLS, LATEST_KILL_SECONDS = 20, 12
 PASSAGES, PASSAGE_WORDS = 8_800_000, 50
-# The model, what to ask for, and enough passages for about half a minute.
+# Each row has the model, what to ask for, and enough passages for about half a minute.
 RATES = [
     ("copy", {"samples": 5}, 3000),
     ("copy", {"n": 3}, 3000),
@@ -36,7 +36,7 @@ _LONG_WORD = re.compile(r"\b[A-Za-z]{6,}")
 
 
 def sentences(paragraphs: list[str]) -> Iterator[str]:
-    """Without end. Each time round, each has a new word, so that no cache can hold them all."""
+    """Yield sentences endlessly, each with a new made-up word, so that no cache holds them."""
     random = Random(0)
     listed = [one.strip() for paragraph in paragraphs for one in split_sentences(paragraph)]
     for _ in count():
@@ -47,17 +47,19 @@ def sentences(paragraphs: list[str]) -> Iterator[str]:
 
 
 def corpus_in(folder: Path, texts: Iterable[str]) -> Path:
+    """Write the texts to corpus.jsonl in the folder, and return the folder."""
     with text_output(folder / "corpus.jsonl") as file:
         file.writelines(json_line({"_id": f"d{n}", "text": text}) for n, text in enumerate(texts))
     return folder
 
 
 def timed(folder: Path, output: str, *flags: str) -> tuple[float, float]:
-    """Seconds with start-up, and the command's own peak memory in MB."""
+    """Run `qg ask`, and return its seconds with start-up and its own peak memory in MB."""
     start = perf_counter()
     peak = 0
     with subprocess.Popen([*ASK, "-o", output, *flags], cwd=folder) as process:
-        while process.poll() is None:  # Its ru_maxrss would start from this process's.
+        # The child's ru_maxrss would start from this process's, so /proc is polled.
+        while process.poll() is None:
             status = Path(f"/proc/{process.pid}/status").read_text()
             peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
             sleep(0.2)
@@ -66,6 +68,7 @@ def timed(folder: Path, output: str, *flags: str) -> tuple[float, float]:
 
 
 def scale(work: Path, paragraphs: list[str], sizes: list[int]) -> None:
+    """Print the time and memory for each corpus size, and compare the first with Ray's."""
     for size in sizes:
         folder = corpus_in(work / str(size), islice(sentences(paragraphs), size))
         seconds, memory = timed(folder, "here.jsonl")
@@ -80,6 +83,7 @@ def scale(work: Path, paragraphs: list[str], sizes: list[int]) -> None:
 
 
 def kills(work: Path, paragraphs: list[str]) -> None:
+    """Kill a run at random moments, and print whether it still writes the same output."""
     folder, random = corpus_in(work / "kills", islice(sentences(paragraphs), 20_000)), Random(0)
     timed(folder, "whole.jsonl")
     output, killed, results = folder / "killed.jsonl", 0, []
@@ -98,7 +102,7 @@ def kills(work: Path, paragraphs: list[str]) -> None:
 
 
 def _opening(paragraph: str) -> str:
-    """Its first sentences, to about the length of a search engine's passage."""
+    """Return the paragraph's first sentences, to about the length of a search engine's passage."""
     text = ""
     for sentence in split_sentences(paragraph):
         text += sentence if len(text.split()) < PASSAGE_WORDS else ""
@@ -106,6 +110,7 @@ def _opening(paragraph: str) -> str:
 
 
 def rates(work: Path, paragraphs: list[str]) -> None:
+    """Print each model's passages per second, and the core-hours for `PASSAGES` of them."""
     rows, cores = [], len(os.sched_getaffinity(0))
     passages = list(map(_opening, Random(0).sample(paragraphs, max(size for *_, size in RATES))))
     for model, options, size in RATES:

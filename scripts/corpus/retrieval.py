@@ -1,4 +1,4 @@
-"""Adds our questions to each passage, and measures how well BM25 then finds people's questions.
+"""Add our questions to each passage, and measure how well BM25 then answers people's queries.
 
 The runs of `qg ask` go on where they stopped, and a finished one is not repeated.
 """
@@ -23,16 +23,17 @@ from qg_plugin.inputs.pairs import read_pairs
 from qg_plugin.nets.storage import read_model
 
 DATA_SETS = {"SQuAD dev": "squad/dev-v1.1.json", "FairytaleQA": "fairytaleqa/test.json"}
-# Lucene's keeps "what" and "did", so any question makes them common and helps. The longer list
-# drops them, which leaves only what the questions say.
+# Lucene's stop list keeps "what" and "did", so any question makes them common and helps. The longer
+# list drops them, which leaves only what the questions say.
 STOP_LISTS = {"Lucene's": "en", "NLTK's": "en_plus"}
-K1, B = 0.9, 0.4  # Anserini's defaults.
+K1, B = 0.9, 0.4  # These are Anserini's defaults.
 DEPTH, RESAMPLES = 10, 2000
 
 
 def reciprocal_ranks(
     passages: list[str], queries: list[str], relevant: NDArray[np.int64], stop_list: str
 ) -> NDArray[np.float64]:
+    """Return the reciprocal of the rank of each query's passage, or 0 beyond `DEPTH`."""
     options = {
         "stopwords": stop_list,
         "stemmer": Stemmer.Stemmer("english"),
@@ -45,13 +46,17 @@ def reciprocal_ranks(
 
 
 def resampled_mrr(ranks: NDArray[np.float64], relevant: NDArray[np.int64]) -> list[float]:
-    """In percent: on all, then on each resample of the passages, whose questions go together."""
+    """Return the mean reciprocal rank in percent, on all queries and then on each resample.
+
+    Passages are resampled, so that the queries of one passage stay together.
+    """
     sums, counts = np.bincount(relevant, ranks), np.bincount(relevant)
     drawn = np.random.RandomState(0).randint(len(counts), size=(RESAMPLES, len(counts)))
     return [100 * ranks.mean(), *100 * sums[drawn].sum(axis=1) / counts[drawn].sum(axis=1)]
 
 
 def expanded(passages: list[str], folder: Path, model: str, samples: int) -> list[str]:
+    """Return each passage with the model's sampled questions appended."""
     weights = read_model(model).digest()[:8]
     corpus = folder / "corpus.jsonl"
     output = folder / f"{Path(model).name}-{weights}-{samples}.jsonl"
@@ -66,6 +71,7 @@ def expanded(passages: list[str], folder: Path, model: str, samples: int) -> lis
 
 
 def report(name: str, path: Path, folder: Path, runs: list[str]) -> None:
+    """Print one data set's rows of the table: without added questions, then for each run."""
     pairs = read_pairs(path)
     numbers = {text: n for n, text in enumerate(dict.fromkeys(pair.context for pair in pairs))}
     passages, queries = list(numbers), [pair.question for pair in pairs]

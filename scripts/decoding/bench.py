@@ -1,4 +1,4 @@
-"""Decoding speed beside fairseq's and CTranslate2's. docs/speed.md has the method."""
+"""Measure decoding speed beside fairseq's and CTranslate2's. docs/speed.md has the method."""
 
 import argparse
 import os
@@ -38,6 +38,7 @@ def _machine() -> str:
 
 
 def _transformers(folder: Path) -> dict[str, Maker]:
+    """Return a factory for each Transformer decoder to time, under its label."""
     makers: dict[str, Maker] = {
         "Ours": partial(contestants.ours, model="copy"),
         "Ours, --no-int8": partial(contestants.ours, model="copy", int8=False),
@@ -57,6 +58,7 @@ def _transformers(folder: Path) -> dict[str, Maker]:
 
 
 def _sections(args: argparse.Namespace, folder: Path) -> Iterator[str]:
+    """Run the chosen parts of the benchmark, and yield each one's section in Markdown."""
     texts = {
         "sentences": workspace.distinct(workspace.column(args.du, "valid", "sentence")),
         "paragraphs": workspace.distinct(workspace.column(args.du, "valid", "context")),

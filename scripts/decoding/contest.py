@@ -20,16 +20,18 @@ from qg_plugin.search.compiling.tracing import compile_function
 Maker = Callable[[Setting], Decoder]
 
 _SINGLE_TEXTS_A_TURN = 12
-# OpenMP's threads spin for up to 0.2 s after their work, which the next contestant would pay for.
+# OpenMP's threads spin for up to 0.2 s after their work, which would slow the next decoder.
 _PAUSE = 0.25
 _decoder: Decoder
 
 
 class Result(NamedTuple):
+    """One decoder's texts per second and peak memory, in one setting."""
+
     rate: float
     gigabytes: float
     share: float
-    """Of the machine's rate of matrix products at that precision."""
+    """This is its share of the machine's rate of matrix products at that precision."""
 
 
 def own_process() -> ProcessPoolExecutor:
@@ -37,6 +39,7 @@ def own_process() -> ProcessPoolExecutor:
 
 
 def _enter(make: Maker, setting: Setting, warm_up: list[str]) -> tuple[tuple[int, int], bool]:
+    """Build and warm up this process's decoder, and return its `products` and `int8`."""
     global _decoder
     _decoder = make(setting)
     _take_turn([warm_up])
@@ -44,6 +47,7 @@ def _enter(make: Maker, setting: Setting, warm_up: list[str]) -> tuple[tuple[int
 
 
 def _take_turn(calls: Sequence[Sequence[str]]) -> float:
+    """Return the seconds that this process's decoder takes for these calls."""
     inputs = [list(map(_decoder.read, texts)) for texts in calls]
     start = perf_counter()
     lengths = [length for call in inputs for length in _decoder.write(call)]
@@ -54,12 +58,12 @@ def _take_turn(calls: Sequence[Sequence[str]]) -> float:
 
 
 def _peak_gigabytes() -> float:
-    """Not from getrusage, which counts the parent's memory too."""
+    """Return this process's peak memory. getrusage would count the parent's memory too."""
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1e6
 
 
 def product_rate(int8: bool) -> float:
-    """Multiply-adds a second in large linear layers, on all cores."""
+    """Return the multiply-adds per second of large linear layers, on all cores."""
     cores, weight = torch.get_num_threads(), torch.randn(2048, 1024)
     layer = compile_function(lambda x: torch.nn.functional.linear(x, weight), weight, int8=int8)
     jobs, best = [np.ones((512, 1024), np.float32)] * 8 * cores, np.inf
@@ -76,7 +80,7 @@ def contest(
     turns: Mapping[Setting, int],
     peaks: Mapping[bool, float],
 ) -> dict[Setting, dict[str, Result]]:
-    """Each setting takes texts that no other has, and all contestants get the same ones."""
+    """Time each decoder in each setting. All get the same texts, and no two settings share any."""
     unused = {kind: list(listed) for kind, listed in texts.items()}
     results = {}
     with ExitStack() as stack:

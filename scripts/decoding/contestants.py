@@ -1,4 +1,4 @@
-"""The decoders. Each is made in a process of its own, and writes questions of one forced length."""
+"""Builds the decoders to time. Each has its own process, and writes questions of one length."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -24,23 +24,27 @@ _NOT_A_LAYER = re.compile(
 
 
 class Setting(NamedTuple):
+    """One condition of the benchmark: sentences or paragraphs, a beam, and a batch size."""
+
     texts: str
     beam: int
     batch: int
 
 
 class Decoder(NamedTuple):
+    """A decoder behind the interface that the benchmark times."""
+
     read: Callable[[str], Any]
-    """Not timed."""
+    """This encodes a text, and is not timed."""
     write: Callable[[list[Any]], Iterable[int]]
-    """Gives each question's length, EOS included."""
+    """This decodes, and returns each question's length, EOS included."""
     products: tuple[int, int]
-    """Of weights with inputs: for each source token, and for each beam at each step."""
+    """These count the multiply-adds for each source token, and for each beam at each step."""
     int8: bool = False
 
 
 def _products(model: torch.nn.Module, output: int) -> tuple[int, int]:
-    """`output` counts the output layer's weights that every step needs."""
+    """Count `Decoder.products`. `output` is the output layer's weights that every step needs."""
     sizes = {
         name: weight.numel()
         for name, weight in model.named_parameters()
@@ -64,6 +68,7 @@ def _in_batches(items: list[Any], size: int) -> Iterable[list[Any]]:
 
 
 def ours(setting: Setting, model: str, int8: bool = True) -> Decoder:
+    """Build our own search on one of our models."""
     network = load_network(read_model(model))
     forced = SearchSettings(setting.beam, min_length=TOKENS - 1, max_length=TOKENS - 1, int8=int8)
     searcher = Searcher(network, forced)
@@ -75,7 +80,7 @@ def ours(setting: Setting, model: str, int8: bool = True) -> Decoder:
 
 
 def stock_search(network: Network, settings: SearchSettings) -> Callable[[list[Source]], Any]:
-    """Gives the ids of each source's best question, EOS included."""
+    """Return fairseq's search, as a function from sources to their best ids, EOS included."""
     from qg_plugin.fairseq_ext.lexicon import Lexicon
     from qg_plugin.fairseq_ext.model import QuestionModel
     from qg_plugin.fairseq_ext.stock_search import CopySequenceGenerator
@@ -100,9 +105,10 @@ def stock_search(network: Network, settings: SearchSettings) -> Callable[[list[S
 
 
 def stock_on_ours(setting: Setting, model: str) -> Decoder:
+    """Build fairseq's search on one of our models."""
     from qg_plugin.fairseq_ext.allocator import keep_freed_memory
 
-    keep_freed_memory()  # As the task does.
+    keep_freed_memory()  # The fairseq task does this too.
     network = load_network(read_model(model))
     forced = SearchSettings(setting.beam, min_length=TOKENS - 1, max_length=TOKENS - 1)
     search = stock_search(network, forced)
@@ -131,6 +137,7 @@ def stock_products(folder: Path) -> tuple[int, int]:
 
 
 def stock_transformer(setting: Setting, folder: Path, products: tuple[int, int]) -> Decoder:
+    """Build fairseq's search on its own Transformer."""
     from fairseq.sequence_generator import SequenceGenerator
 
     model, dictionary = _stock_model(folder)
@@ -147,7 +154,7 @@ def stock_transformer(setting: Setting, folder: Path, products: tuple[int, int])
 
 
 def ctranslate2(setting: Setting, folder: Path, products: tuple[int, int], kind: str) -> Decoder:
-    """With a worker for each core, or one on all of them, whichever is faster in a trial."""
+    """Build CTranslate2's decoder, with a worker per core or one on all, whichever is faster."""
     from ctranslate2 import Translator
 
     cores = torch.get_num_threads()
@@ -173,5 +180,5 @@ def ctranslate2(setting: Setting, folder: Path, products: tuple[int, int], kind:
 
 
 def call_size(setting: Setting) -> int:
-    """The texts in one call: one alone, or two batches for each core."""
+    """Return the number of texts in one call: one alone, or two batches for each core."""
     return 1 if setting.batch == 1 else 2 * setting.batch * torch.get_num_threads()

@@ -1,4 +1,4 @@
-"""What the speed costs, on Du's dev set with the default search."""
+"""Measures what the fast search changes, on Du's dev set with the default settings."""
 
 import random
 from pathlib import Path
@@ -18,6 +18,7 @@ _ASKED_ALONE = 1000
 
 
 def exactness(du: Path, model: str, most: int | None) -> list[tuple[str, str]]:
+    """Return table rows that compare our fp32 search with fairseq's, and int8 with fp32."""
     lines, *scored_by = (
         read_lines(du / f"valid.{name}.txt")[:most]
         for name in ("sentences", "sources", "references")

@@ -19,7 +19,7 @@ from qg_plugin.text.encoding import encode_source
 from qg_plugin.text.tokens import tokenize
 
 Row = tuple[str, str, str, str]
-"""What was timed, our figure, what it is set against, and the ratio."""
+"""A row has what was timed, our figure, what it is set against, and the ratio."""
 
 _BARE_SAMPLE = 2048
 _START_UP_RUNS = 7
@@ -32,7 +32,7 @@ def _timed(command: str, folder: Path) -> tuple[float, str]:
 
 
 def fairseq_generate(folder: Path) -> Iterator[Row]:
-    """Ours runs before and after the stock model, and the mean counts."""
+    """Time fairseq-generate. Ours runs before and after the stock model, and its mean counts."""
     size = VOCABULARIES["word-level"]
     shared = f"--gen-subset valid --cpu --beam 5 --batch-size 64 --min-len {TOKENS - 1}"
     shared += f" --max-len-b {TOKENS - 1}"
@@ -61,16 +61,17 @@ def fairseq_generate(folder: Path) -> Iterator[Row]:
 
 
 def _bare_seconds(sentences: list[str]) -> float:
+    """Return the seconds that search alone takes, without start-up or tokenising."""
     searcher = Searcher.load(read_model("copy"), device="cpu")
     sources = [encode_source(searcher.network.vocabulary, tokenize(text)) for text in sentences]
-    searcher.search(sources[:256])  # Warm, as it is for most of a long run.
+    searcher.search(sources[:256])  # This warms it up, as it is warm for most of a long run.
     start = perf_counter()
     searcher.search(sources)
     return perf_counter() - start
 
 
 def ask(folder: Path, sentences: list[str]) -> Iterator[Row]:
-    """The bare decoder runs before and after the command, on the first and the last sentences."""
+    """Time `qg ask` against search alone, run before and after on the first and last sentences."""
     write_lines(folder / "many.txt", sentences)
     samples = sentences[:_BARE_SAMPLE], sentences[-_BARE_SAMPLE:]
     with own_process() as process, open(folder / "questions.txt", "wb") as output:
@@ -78,7 +79,8 @@ def ask(folder: Path, sentences: list[str]) -> Iterator[Row]:
         start = perf_counter()
         command = shlex.split("qg ask --model copy --device cpu --lines many.txt")
         child = subprocess.Popen(command, cwd=folder, stdout=output, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)  # Its peak is at least this process's size.
+        # The child's peak is at least this process's size.
+        _, status, usage = os.wait4(child.pid, 0)
         rate = len(sentences) / (perf_counter() - start)
         bare_seconds += process.submit(_bare_seconds, samples[1]).result()
     if status:
@@ -93,6 +95,7 @@ def ask(folder: Path, sentences: list[str]) -> Iterator[Row]:
 
 
 def start_up(folder: Path, sentence: str) -> Iterator[Row]:
+    """Time two short commands against the Python start-up that they cannot avoid."""
     write_lines(folder / "one.txt", [sentence])
     for ours, floor in (
         ("qg --help", "python -c pass"),

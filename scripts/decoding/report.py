@@ -1,4 +1,4 @@
-"""The benchmark's tables and its plot."""
+"""Formats the benchmark's tables and its plot."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,7 +17,7 @@ def _label(setting: Setting) -> str:
 
 
 def contest_tables(results: Results) -> str:
-    """The first contestant is the one that the others are measured against."""
+    """Return the results in Markdown, with each decoder measured against the first."""
     names = list(results[HEADLINE])
 
     def cell(by_name: Mapping[str, Result], name: str) -> str:

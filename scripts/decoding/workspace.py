@@ -1,4 +1,4 @@
-"""The benchmark's texts, and the checkpoints and binarised data that its contestants need."""
+"""Makes the benchmark's texts, and the checkpoints and binarised data that its decoders need."""
 
 import json
 import random
@@ -17,9 +17,9 @@ from qg_plugin.text.vocabulary import VocabularyConfig
 
 PLUGIN = f"--user-dir {shlex.quote(qg_plugin.__path__[0])}"
 VOCABULARIES = {"word-level": 21_800, "our size": 3072}
-"""A model without copying needs the first; the second is `copy`'s."""
+"""A model without copying needs the first size; the second is that of `copy`."""
 TOKENS = 12
-"""In every forced question, EOS included."""
+"""Every question is forced to this length, EOS included."""
 _ONE_UPDATE = "--max-update 1 --disable-validation --cpu"
 _SIZE = " ".join(
     f"--{side}-layers 2 --{side}-embed-dim 256 --{side}-ffn-embed-dim 512 "
@@ -40,7 +40,7 @@ def words(text: str) -> list[str]:
 
 
 def distinct(texts: Iterable[str]) -> list[str]:
-    """One line each, in a fixed random order."""
+    """Return the distinct texts, each on one line, in a fixed random order."""
     lines = sorted(
         {line.lower(): line for text in texts if (line := " ".join(text.split()))}.values()
     )
@@ -49,6 +49,7 @@ def distinct(texts: Iterable[str]) -> list[str]:
 
 
 def column(du: Path, split: str, name: str) -> Iterator[str]:
+    """Yield one field of each record in a split."""
     with open(du / f"{split}.jsonl", encoding="utf-8") as records:
         yield from (json.loads(record)[name] for record in records)
 
@@ -65,7 +66,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def make_stock_models(folder: Path, sentences: list[str], vocabulary_from: list[str]) -> None:
-    """fairseq's `transformer` at `copy`'s size, and the same converted for CTranslate2.
+    """Make fairseq's `transformer` at the size of `copy`, and convert it for CTranslate2.
 
     They have had one update: with the length forced, their speed does not depend on their weights.
     """
@@ -92,7 +93,7 @@ def make_stock_models(folder: Path, sentences: list[str], vocabulary_from: list[
 
 
 def make_copy_checkpoint(folder: Path, sentences: list[str]) -> None:
-    """`bin`, with the sentences as its valid split, and the bundled model as a checkpoint."""
+    """Write `bin`, with the sentences as its valid split, and `copy` as a fairseq checkpoint."""
     import torch
 
     from qg_plugin.nets.storage import TASK_STATE_KEY, describe_network, load_network, read_model

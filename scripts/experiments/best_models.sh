@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Each paper's best model, trained to the end of its preset's schedule rather than to a budget.
+# Trains each paper's best model to the end of its preset's schedule, rather than to a budget.
 source "$(dirname "$0")/common.sh"
 [ "$profile" = paper ] || budget= kept=best
 

@@ -1,4 +1,4 @@
-# Sourced by each table's script, which then calls `row` for each row and `table` at the end.
+# Each table's script sources this file, then calls `row` for each row and `table` at the end.
 # docs/experiments.md describes the arguments and the variables.
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -15,7 +15,7 @@ if [ "$profile" = cpu ]; then
   budget="--max-update 1200 --disable-validation"
   transformer="--arch transformer_copy_qg"
   small="--arch acnn_lstm_small"
-  # The small preset, with the paper's equations.
+  # This is the small preset, with the paper's equations.
   lstm="$small --tanh-attention --no-pointer-head --no-copy-feedback --no-surface-features"
   lstm+=" --generate-names --no-tied-output"
   # A model that cannot copy needs more words of its own.
@@ -84,7 +84,8 @@ run() {
   python "$here/results.py" record "$result" --run "$folder" -- "${command[@]}"
 }
 
-# row NAME LABEL COMPARED_WITH PUBLISHED_FIGURES FLAG...
+# row NAME LABEL COMPARED_WITH PUBLISHED_FIGURES FLAG...: adds a row to the table, and runs or lists
+# it if it is wanted.
 row() {
   rows+=(--row "${@:1:4}")
   [[ $wanted = "  " || $wanted = *" $1 "* ]] || return 0
@@ -95,7 +96,7 @@ row() {
   for seed in ${SEEDS:-1}; do run "$1" "$seed" "${@:5}" $budget ${FLAGS:-}; done
 }
 
-# table TITLE [OPTION...]
+# table TITLE [OPTION...]: writes the table of the rows added so far.
 table() {
   [ "$work" = --list ] ||
     python "$here/tables.py" "$results/$(basename "$0" .sh).md" --title "$@" "${rows[@]}"

@@ -1,4 +1,4 @@
-"""Runs a frozen encoder over a work folder's training sentences, so that no row pays for it."""
+"""Cache a frozen encoder's vectors for a work folder's training sentences, before any row runs."""
 
 import argparse
 from pathlib import Path

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Table 1 of Lu and Guo, and our best variant of their model.
+# Reproduces Table 1 of Lu and Guo, and adds our best variant of their model.
 source "$(dirname "$0")/common.sh"
 du="$lstm $no_copying --no-tanh-attention --input-feeding --replace-unknown"
 

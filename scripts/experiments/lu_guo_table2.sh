@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Table 2 of Lu and Guo: the paragraph's length.
+# Reproduces Table 2 of Lu and Guo, which varies the paragraph's length.
 source "$(dirname "$0")/common.sh"
 
 row acnn-para-150 "ACNN-para-150" acnn-para-100 "43.97 25.63 17.48 12.91 39.95" \

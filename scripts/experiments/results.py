@@ -1,4 +1,4 @@
-"""One run's result file: its command, its scores, and its resamples for later comparisons."""
+"""Check or write one run's result file: its command, its scores and its bootstrap resamples."""
 
 import argparse
 import json
@@ -17,14 +17,14 @@ FORMAT_VERSION = 1
 
 
 def training_minutes(log: str) -> float:
-    """All the updates at the median rate, which neither a pause nor a restart changes."""
+    """Return the minutes of all updates at the median rate, which no pause or restart changes."""
     updates = max(map(int, re.findall(r"num_updates[= ](\d+)", log)))
     rates = re.findall(r" ups=([\d.]+)", log) or re.findall(r" ups ([\d.]+)", log)
     return updates / max(0.01, median(map(float, rates))) / 60
 
 
 def check(result: Path, command: str) -> None:
-    """A row's results are averaged, so they may differ in nothing but the seed."""
+    """Refuse a command that differs from its row's in more than the seed, as they are averaged."""
     for path in result.parent.glob(f"{result.name.partition('.')[0]}.*.json"):
         finished = json.loads(path.read_text())["command"]
         if finished.rpartition(" --seed ")[0] != command.rpartition(" --seed ")[0]:
@@ -32,6 +32,7 @@ def check(result: Path, command: str) -> None:
 
 
 def record(result: Path, run: Path, command: str) -> None:
+    """Score a run's questions, and write its result file."""
     from qg_plugin.evaluation import du
     from qg_plugin.evaluation.report import score
     from qg_plugin.evaluation.significance import resample

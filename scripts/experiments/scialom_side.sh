@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The two side experiments of Scialom et al. (2019), for which they give no figures.
+# Runs the two side experiments of Scialom et al. (2019), for which they give no figures.
 source "$(dirname "$0")/common.sh"
 
 row full "+Placeholding+Copying+ELMo" - "43.33 26.27 18.32 13.23 40.22 51.7" \

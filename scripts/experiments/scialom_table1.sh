@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Table 1 and Figure 1 of Scialom et al. (2019).
+# Reproduces Table 1 and Figure 1 of Scialom et al. (2019).
 source "$(dirname "$0")/common.sh"
 
 row vanilla "Vanilla Transformer" - "36.13 17.77 10.04 6.04 33.17 4.2" \

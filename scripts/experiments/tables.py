@@ -1,4 +1,4 @@
-"""Writes one table in Markdown, ours beside the paper's, from the result files next to it."""
+"""Write one table in Markdown, ours beside the paper's, from the result files next to it."""
 
 import argparse
 import json
@@ -33,6 +33,8 @@ the published one and cannot be compared with it."""
 
 @dataclass(frozen=True)
 class Row:
+    """One model of a table, with its published figures and our result for each seed."""
+
     label: str
     compared_with: str
     published: list[str]
@@ -42,12 +44,14 @@ class Row:
         return [run[name] for run in self.runs]
 
     def cell(self, name: str, published: str | None) -> str:
+        """Format our mean and deviation of one figure, with the published one in brackets."""
         values, digits = self.column(name), 1 if name == "copy_percent" else 2
         ours = f"{fmean(values):.{digits}f}" if values else "not run"
         spread = f" ± {stdev(values):.{digits}f}" if len(values) > 1 else ""
         return ours + spread + (f" ({published})" if published else "")
 
     def against(self, other: "Row | None") -> str:
+        """Format the difference in BLEU-4 from another row, with its 95% interval."""
         if other is None or not (self.runs and other.runs):
             return ""
         gap = paired_difference(self.column("bleu4_resamples"), other.column("bleu4_resamples"))
@@ -55,7 +59,7 @@ class Row:
         return f"{gap.difference:+.2f} ({gap.low:+.2f} to {gap.high:+.2f}) on {other.label}{noise}"
 
     def stand_ins(self) -> dict[str, str]:
-        """What stood in for each of the paper's files that was not the official one."""
+        """Return what was used in place of each of the paper's official vector files."""
         return {
             OFFICIAL[flag][0]: value
             for run in self.runs
@@ -94,7 +98,7 @@ def markdown(title: str, rows: dict[str, Row], figure: str | None) -> str:
 
 
 def plot_mechanisms(rows: list[Row], path: Path) -> None:
-    """Scialom et al.'s Figure 1."""
+    """Draw Scialom et al.'s Figure 1: the rare words written, by their origin."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(8.5, 1.4 + 0.36 * len(rows)), layout="constrained")

@@ -1,4 +1,4 @@
-"""Times `-n` on an article and a book, and `qg serve` under many clients beside `qg ask`."""
+"""Time `-n` on an article and a book, and `qg serve` under many clients beside `qg ask`."""
 
 import argparse
 import json
@@ -27,7 +27,7 @@ CLIENTS, EACH = 16, 3
 def timed(
     generator: QuestionGenerator, name: str, paths: list[Path], n: int, pages: str | None = None
 ) -> tuple[list[Question], float]:
-    """As `qg ask` does once it has loaded the model."""
+    """Ask as `qg ask` does once the model is loaded. Return the questions and the seconds."""
     start, tried = perf_counter(), list[int]()
     inputs = Inputs(paths, ReadOptions(pages=Pages.parse(pages)))
     read, generator.on_progress = perf_counter(), tried.append
@@ -42,6 +42,7 @@ def timed(
 
 
 def served(texts: list[str]) -> tuple[list[list[str]], float]:
+    """Send all texts to a new server at once. Return each one's questions, and the seconds."""
     command = [sys.executable, "-m", "qg_plugin", "serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         assert server.stderr

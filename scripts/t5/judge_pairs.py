@@ -1,4 +1,4 @@
-"""How often a second reader agrees with a model's checked pairs, and with all that it wrote."""
+"""Measure how often a second reader agrees with a model's checked pairs, and with all it wrote."""
 
 import argparse
 import random
@@ -27,10 +27,11 @@ AGREEING_F1 = 0.8
 MOST_JUDGED = 200
 
 Pair = tuple[str, str, str]
-"""A question, its context and its answer."""
+"""A pair holds a question, its context and its answer."""
 
 
 def row(name: str, pairs: Sequence[Pair], passages: int, judge: Reader | None) -> list[str]:
+    """Return a table row: pairs per passage, the judge's agreement, and the question types."""
     types, count = Counter(question_type(question) for question, _, _ in pairs), max(1, len(pairs))
     verdict = ""
     if judge and (judged := random.Random(0).sample(pairs, min(len(pairs), MOST_JUDGED))):

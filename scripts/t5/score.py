@@ -1,4 +1,4 @@
-"""A pretrained model's BLEU-4 on a sample of Du's sentences, and its speed beside transformers'."""
+"""Measure a pretrained model's BLEU-4 on Du's sentences, and its speed beside transformers'."""
 
 import argparse
 import random
@@ -26,7 +26,7 @@ from qg_plugin.records import Passage
 def report(
     name: str, keys: Sequence[object], references: Sequence[str], written: Sequence[str]
 ) -> None:
-    """Lines with one key pool their references. The interval is a bootstrap's, over the keys."""
+    """Print BLEU-4 with a bootstrap interval over the keys. Lines of one key pool references."""
     counts = np.array(du.bleu_counts_by_group(du.pool(list(map(str, keys)), references, written)))
     draws = np.random.default_rng(0).integers(len(counts), size=(1000, len(counts)))
     low, high = np.percentile(
@@ -39,7 +39,10 @@ def report(
 def by_transformers(
     stored: Stored, speller: Speller, prompts: list[str]
 ) -> tuple[list[str], float]:
-    """The same weights and search in fp32, in batches of like length; and the seconds it took."""
+    """Run the same weights and search in transformers. Return the questions and the seconds.
+
+    It runs in fp32, in batches of similar length.
+    """
     model, tokenizer = AdapterSpec.described(stored.description).pretrained.load(SEQ2SEQ)
     merge_adapter(model, stored.weights)
     ordered, written, start = (
@@ -76,7 +79,8 @@ def main() -> None:
     for line, source in enumerate(sources):
         lines[source].append(line)
     groups = random.Random(0).sample(list(lines.values()), len(lines))[: args.sentences]
-    # Backwards, as a group's last hypothesis counts here, and its first in lmqg's pooled figure.
+    # Groups are reversed, as the last hypothesis counts here, and the first in lmqg's pooled
+    # figure.
     rows = [row for group in groups for row in reversed(group)]
     keys, references = [sources[row] for row in rows], [all_references[row] for row in rows]
     passages = {row: Passage(records[row].context, *records[row].sentence_span()) for row in rows}

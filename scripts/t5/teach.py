@@ -1,6 +1,6 @@
-"""Has a pretrained model write checked pairs about training sentences that have no question yet.
+"""Have a pretrained model write checked pairs for training sentences that have no question.
 
-It sees each sentence alone, as the small model will. Run it again after a stop and it goes on.
+It sees each sentence alone, as the small model will. After a stop, the same command resumes.
 """
 
 import argparse
@@ -19,6 +19,7 @@ SHARD = 512
 
 
 def unasked_sentences(path: Path) -> list[str]:
+    """Return the training sentences that no question is about, in a fixed random order."""
     records = read_pairs(path)
     asked = {(record.context, record.sentence_span()[0]) for record in records}
     sentences = {
@@ -31,6 +32,7 @@ def unasked_sentences(path: Path) -> list[str]:
 
 
 def is_sound(one: Question) -> bool:
+    """Tell whether a question scores well enough and breaks no rule."""
     return (one.score or 0) >= MIN_SCORE and not flaw(one.question, one.answer or "")
 
 
