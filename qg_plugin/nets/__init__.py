@@ -1,1 +1,1 @@
-"""The networks. They need torch, never fairseq."""
+"""Holds the networks, which need torch but never fairseq. `batch` explains the shape letters."""

@@ -1,4 +1,7 @@
-"""Lu and Guo's ACNN. Its switches give their baselines too; docs/papers.md has the equations."""
+"""Implements Lu and Guo's adaptive copying neural network (ACNN).
+
+Its switches give their baselines too; docs/papers.md has the equations.
+"""
 
 from itertools import chain
 from typing import NamedTuple
@@ -21,13 +24,15 @@ class _Steps(NamedTuple):
     """The decoder's results for some steps, each [B, K * steps, _]."""
 
     joined: Tensor
-    """The LSTM's state d, then the context c if there is attention."""
+    """This is the LSTM's state d, followed by the context c if there is attention."""
     log_attention: Tensor
     attentional: Tensor
-    """tanh(W [d; c]), which the output layer reads."""
+    """This is tanh(W [d; c]), which the output layer reads."""
 
 
 class ACNN(Network):
+    """An LSTM encoder and decoder with attention, and a gate between generating and copying."""
+
     kind = "lstm"
     default_beam = 3
     config: LSTMConfig
@@ -93,7 +98,7 @@ class ACNN(Network):
         )
 
     def _encode_sentence(self, embedded: Tensor, is_asked: Tensor) -> tuple[Tensor, list[State]]:
-        """Encodes the sentence alone, and puts its states back at its place in the paragraph."""
+        """Encode the sentence alone, and put its states back at its place in the paragraph."""
         lengths = is_asked.sum(dim=1)
         sentence_first = (~is_asked).byte().argsort(dim=1, stable=True)
         rows = torch.arange(len(embedded), device=embedded.device)[:, None]
@@ -137,18 +142,18 @@ class ACNN(Network):
         return Prediction(steps.attentional, memory.output, memory.extended_ids, pointer, attended)
 
     def _run_whole(self, inputs: Tensor, memory: Memory) -> _Steps:
-        """Takes [B, K, T, _] inputs."""
+        """Run the decoder over the [B, K, T, _] inputs of whole questions."""
         starts = self.empty_past(memory).by_beam
         so_far = {name: rows.expand(-1, inputs.size(1), -1) for name, rows in starts.items()}
         by_row = inputs.flatten(0, 1)
         if not self.config.input_feeding:
             return self._run(by_row, memory, so_far)
-        # Each step needs the last one's attention.
+        # With input feeding, each step needs the attention of the step before.
         singly = [self._run(step, memory, so_far) for step in by_row.split(1, dim=1)]
         return _Steps(*(torch.stack(part, 2).flatten(1, 2) for part in zip(*singly, strict=True)))
 
     def _run(self, inputs: Tensor, memory: Memory, so_far: dict[str, Tensor]) -> _Steps:
-        """Takes [B * K, steps, _] inputs, and moves `so_far` on past them."""
+        """Run the decoder over [B * K, steps, _] inputs, and update its state in `so_far`."""
         batch = memory.states.size(0)
         names = [(f"hidden{index}", f"cell{index}") for index in range(self.config.lstm_layers)]
         starts = [

@@ -1,4 +1,4 @@
-"""Padded tensors for the networks.
+"""Builds padded tensors for the networks.
 
 Shapes throughout `nets` and `search`: B sources, K questions (or beams) per source, S source
 positions, T question positions, D width, V output words, and W = V + S extended ids.
@@ -20,12 +20,12 @@ PADDING_STEP = 4
 
 
 def padded_length(sources: Sequence[Source]) -> int:
-    """S, for decoding."""
+    """Return S for decoding: the longest source's length, rounded up to `PADDING_STEP`."""
     return PADDING_STEP * ceil(max(len(source.features) for source in sources) / PADDING_STEP)
 
 
 def pad_sources(sources: Sequence[NDArray[np.int32]], length: int = 0) -> Tensor:
-    """[B, S, feature], from the features of each source."""
+    """Pad the features of each source into one [B, S, feature] tensor."""
     longest = length or max(map(len, sources))
     padded = np.full((len(sources), longest, len(FEATURES)), PAD, np.int64)
     for row, source in zip(padded, sources, strict=True):
@@ -41,5 +41,5 @@ def pad_ids(rows: Sequence[Sequence[int]]) -> Tensor:
 
 
 def shift_right(targets: Tensor) -> Tensor:
-    """The decoder's inputs. As in fairseq, a question starts from EOS."""
+    """Return the decoder's inputs for these targets. As in fairseq, a question starts from EOS."""
     return torch.cat([torch.full_like(targets[..., :1], EOS), targets[..., :-1]], dim=-1)

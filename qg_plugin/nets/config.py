@@ -1,4 +1,4 @@
-"""The networks' sizes and parts. The defaults are those of the two papers."""
+"""Defines the networks' sizes and parts. The defaults are those of the two papers."""
 
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -8,12 +8,13 @@ from ..text.vocabulary import UNK, VocabularyConfig
 
 
 def with_default(config: type, name: str, default: Any) -> Any:
-    """An inherited option, with its help text."""
+    """Return an inherited dataclass field with a new default and the same help text."""
     inherited = next(option for option in fields(config) if option.name == name)
     return field(default=default, metadata=inherited.metadata)
 
 
 def _refuse(faults: dict[str, object]) -> None:
+    """Raise the first message whose condition is true."""
     for message, is_so in faults.items():
         if is_so:
             raise QGError(message)
@@ -21,6 +22,8 @@ def _refuse(faults: dict[str, object]) -> None:
 
 @dataclass
 class NetworkConfig:
+    """The settings that the Transformer and the LSTM share."""
+
     embed_dim: int = field(default=256, metadata={"help": "width of the embeddings"})
     dropout: float = field(default=0.1, metadata={"help": "dropout on inputs and between layers"})
     frequent_words: int = field(
@@ -41,6 +44,7 @@ class NetworkConfig:
     )
 
     def check(self, words: VocabularyConfig) -> None:
+        """Refuse settings that are out of range, or that cannot work with this vocabulary."""
         self._check_positive("embed_dim")
         _refuse(
             {
@@ -62,7 +66,7 @@ class NetworkConfig:
 
 @dataclass
 class TransformerConfig(NetworkConfig):
-    """Scialom et al. (2019)."""
+    """The Transformer's settings, with the defaults of Scialom et al. (2019)."""
 
     ffn_embed_dim: int = field(default=512, metadata={"help": "width of the feed-forward layers"})
     attention_heads: int = field(default=2, metadata={"help": "attention heads per layer"})
@@ -94,7 +98,7 @@ class TransformerConfig(NetworkConfig):
 
 @dataclass
 class LSTMConfig(NetworkConfig):
-    """Lu and Guo's ACNN."""
+    """The LSTM's settings, with the defaults of Lu and Guo's ACNN."""
 
     embed_dim: int = with_default(NetworkConfig, "embed_dim", 300)
     dropout: float = with_default(NetworkConfig, "dropout", 0.3)

@@ -1,4 +1,4 @@
-"""Dropout without a random draw per element, which is slow on a CPU."""
+"""Implements dropout without a random draw per element, which is slow on a CPU."""
 
 from functools import cache
 
@@ -16,7 +16,10 @@ def _mask_pool(rate: float, dtype: torch.dtype) -> Tensor:
 
 
 def dropout(values: Tensor, rate: float, add_to: Tensor | None = None) -> Tensor:
-    """On a CPU the mask is a window, at a random offset, into one long row of independent draws."""
+    """Apply dropout, and add the result to `add_to` if that is given.
+
+    On a CPU the mask is a window, at a random offset, into one long row of independent draws.
+    """
     if not rate or values.device.type != "cpu" or 2 * values.numel() > _POOL_SIZE:
         dropped = F.dropout(values, rate) if rate else values
         return dropped if add_to is None else add_to + dropped

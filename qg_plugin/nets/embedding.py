@@ -1,4 +1,4 @@
-"""Word embeddings, shared by the encoder, the decoder and the output layer."""
+"""Defines the word embeddings, which the encoder, the decoder and the output layer share."""
 
 import math
 
@@ -14,11 +14,12 @@ _VECTOR_STEPS = 24
 
 
 def table(rows: int, width: int, std: float) -> nn.Embedding:
+    """Return a trainable embedding table, drawn from a normal distribution."""
     return nn.Embedding.from_pretrained(torch.randn(rows, width) * std, freeze=False)
 
 
 def sinusoids(length: int, width: int) -> Tensor:
-    """[length, width] position signals, as in Vaswani et al. (2017)."""
+    """Return [length, width] position encodings, as in Vaswani et al. (2017)."""
     rates = torch.exp(torch.arange(0, width, 2) * (-math.log(10_000) / width))
     angles = torch.arange(length)[:, None] * rates
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)[:, :width]
@@ -43,14 +44,14 @@ class WordEmbedding(nn.Module):
         )
 
     def set_vectors(self, vectors: Tensor) -> None:
-        """[words, vector_width], with rows of zeros for words that have none."""
+        """Centre, normalise and store [words, vector_width] vectors. A row of zeros means none."""
         known = vectors.any(dim=1)
         centred = (vectors - vectors[known].mean(dim=0)) * known[:, None]
         unit = F.normalize(centred, dim=1) * math.sqrt(vectors.size(1))
         self.vectors.copy_((unit * _VECTOR_STEPS).round().clamp(-127, 127))
 
     def fix(self) -> None:
-        """Works out every word's embedding now, for weights that will change no more."""
+        """Precompute every word's embedding, for weights that will change no more."""
         self.fixed = self(torch.arange(len(self.vectors), device=self.vectors.device))
 
     def forward(self, word_ids: Tensor) -> Tensor:
@@ -64,7 +65,7 @@ class WordEmbedding(nn.Module):
         return embedded + self.projection(vectors)
 
     def output_layer(self, frequent_words: int, weight: Tensor | None = None) -> OutputLayer:
-        """Tied to the embeddings, unless given a weight of its own."""
+        """Return the output layer, which is tied to the embeddings unless `weight` is given."""
         if weight is None:
             weight = self(torch.arange(self.output_size, device=self.vectors.device)) / self.scale
         return OutputLayer(weight, self.output_bias, frequent_words or self.output_size)

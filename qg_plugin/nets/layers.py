@@ -1,4 +1,4 @@
-"""Pre-norm Transformer layers."""
+"""Defines the pre-norm Transformer layers."""
 
 import torch
 import torch.nn.functional as F
@@ -11,7 +11,7 @@ from .past import Past
 
 
 class Packing:
-    """Question words in one flat [N, D] run, so that only attention pays for padding."""
+    """Packs question words into one flat [N, D] tensor, so that only attention pays for padding."""
 
     def __init__(self, prefixes: Tensor) -> None:
         self.sources, _, self.length = prefixes.shape
@@ -22,15 +22,16 @@ class Packing:
         self.places = live.flatten().nonzero().squeeze(1)
 
     def pack(self, padded: Tensor) -> Tensor:
+        """Return the [N, D] states of the real words, without the padding."""
         return padded.reshape(self.size, -1).index_select(0, self.places)
 
     def by_question(self, packed: Tensor) -> Tensor:
-        """[B * K, T, D]"""
+        """Unpack the states to [B * K, T, D]."""
         zeros = packed.new_zeros(self.size, packed.size(1))
         return zeros.index_copy_(0, self.places, packed).view(-1, self.length, packed.size(1))
 
     def by_source(self, packed: Tensor) -> Tensor:
-        """[B, K * T, D]"""
+        """Unpack the states to [B, K * T, D]."""
         return self.by_question(packed).view(self.sources, -1, packed.size(1))
 
 
@@ -53,12 +54,15 @@ class OneStep:
     by_question = by_source = pack
 
     def extend(self, name: str, latest: Tensor) -> Tensor:
+        """Append this step's keys or values to the cached ones, and return them all."""
         kept = self.past.by_source
         kept[name] = torch.cat([kept[name], latest], dim=2)
         return kept[name]
 
 
 class Attention(nn.Module):
+    """The layer norm and the four projections of one multi-head attention block."""
+
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
         width = config.embed_dim
@@ -70,7 +74,7 @@ class Attention(nn.Module):
         )
 
     def split(self, projected: Tensor) -> Tensor:
-        """[rows, length, D] to [rows, heads, length, D / heads]."""
+        """Split [rows, length, D] into [rows, heads, length, D / heads]."""
         return projected.unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
 
@@ -79,7 +83,7 @@ def _merge(attended: Tensor) -> Tensor:
 
 
 class _Layer(nn.Module):
-    """What both kinds of layer have."""
+    """The self-attention and feed-forward blocks that encoder and decoder layers share."""
 
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
@@ -93,16 +97,20 @@ class _Layer(nn.Module):
         )
 
     def add(self, states: Tensor, update: Tensor) -> Tensor:
+        """Add a block's output to the residual stream, with dropout."""
         return dropout(update, self.dropout if self.training else 0, add_to=states)
 
     def project(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the queries, keys and values for self-attention."""
         normed = self.own.norm(states)
         return self.own.query(normed), self.own.key(normed), self.own.value(normed)
 
 
 class EncoderLayer(_Layer):
+    """Self-attention over the source, then a feed-forward block."""
+
     def forward(self, states: Tensor, is_word: Tensor) -> Tensor:
-        """[B, S, D], and [B, S] that is false on padding."""
+        """Transform [B, S, D] states. The [B, S] mask `is_word` is false on padding."""
         queries, keys, values = map(self.own.split, self.project(states))
         attended = F.scaled_dot_product_attention(queries, keys, values, is_word[:, None, None])
         states = self.add(states, self.own.out(_merge(attended)))
@@ -110,13 +118,15 @@ class EncoderLayer(_Layer):
 
 
 class DecoderLayer(_Layer):
+    """Causal self-attention, attention to the source, then a feed-forward block."""
+
     def __init__(self, config: TransformerConfig, index: int) -> None:
         super().__init__(config)
         self.past_names = f"keys{index}", f"values{index}"
         self.cross = Attention(config)
 
     def read_source(self, source_states: Tensor) -> tuple[Tensor, Tensor]:
-        """The keys and values, made once per source and shared by its K questions."""
+        """Return the source's keys and values, made once and shared by its K questions."""
         cross = self.cross
         return cross.split(cross.key(source_states)), cross.split(cross.value(source_states))
 
@@ -127,7 +137,7 @@ class DecoderLayer(_Layer):
         source: tuple[Tensor, Tensor],
         is_word: Tensor,
     ) -> tuple[Tensor, Tensor]:
-        """Packed states in and out. Also gives its queries of the source, [B, heads, K * T, _]."""
+        """Return the new packed states, and the [B, heads, K * T, _] queries of the source."""
         queries, keys, values = (
             self.own.split(layout.by_question(p)) for p in self.project(states)
         )

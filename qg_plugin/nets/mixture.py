@@ -1,4 +1,4 @@
-"""The pointer-generator's mixture of generating and copying, in log space and in fp32."""
+"""Mixes generating and copying as a pointer-generator does, in log space and in fp32."""
 
 from dataclasses import dataclass
 
@@ -9,33 +9,35 @@ from torch import Tensor
 from ..text.vocabulary import PAD
 from .softmax import OutputLayer
 
-# Stands for log(0). With -inf, a sum over nothing would have NaN gradients.
+# This stands for log(0). With -inf, a sum over nothing would have NaN gradients.
 IMPOSSIBLE = -1e30
 
 
 @dataclass(frozen=True)
 class Pointer:
+    """The pointer's output: which source position to copy, and whether to copy at all."""
+
     log_attention: Tensor
-    """[B, N, S], in fp32."""
+    """This is [B, N, S], in fp32."""
     gate: Tensor
-    """[B, N], in fp32: the logit of generating rather than copying."""
+    """This is the [B, N] logit of generating rather than copying, in fp32."""
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """What a decoder expects next, at N = K * T places per source."""
+    """A decoder's distribution over the next word, at N = K * T positions per source."""
 
     states: Tensor
-    """[B, N, D]"""
+    """These are the [B, N, D] inputs of the output layer."""
     output: OutputLayer
     source_ids: Tensor
-    """[B, S] extended ids."""
+    """These are the source's [B, S] extended ids."""
     pointer: Pointer | None
     attended: Tensor | None = None
-    """[B, N]: the source position whose word is to be written in place of an unknown one."""
+    """This is the [B, N] source position whose word is written in place of an unknown one."""
 
     def log_probs(self) -> Tensor:
-        """[B, N, W], for search."""
+        """Return the [B, N, W] log probabilities of all extended ids, for search."""
         generated = self.output.log_probs(self.states)
         generated = F.pad(generated, (0, self.source_ids.size(1)), value=-torch.inf)
         if self.pointer is None:
@@ -52,24 +54,25 @@ class Prediction:
         return generated.scatter(-1, columns, copied.logaddexp(generated.gather(-1, columns)))
 
     def losses(self, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """Two sums over the [B, N] extended ids that are not padding. Nothing W wide is made.
+        """Return two sums over the [B, N] target ids that are not padding.
 
         The first is the negative log likelihood, the second the generator's label-smoothing term.
         That leaves out targets that can only be copied, so the output layer is not run for those.
+        No tensor of width W is made.
         """
         generated, copied, smoothing = self._branches(targets)
         log_probs = generated if copied is None else torch.logaddexp(generated, copied)
         return -log_probs.masked_fill(targets == PAD, 0).sum(), smoothing
 
     def copied_shares(self, targets: Tensor) -> Tensor:
-        """[B, N]: how much of each target's probability came from the pointer."""
+        """Return the [B, N] share of each target's probability that came from the pointer."""
         generated, copied, _ = self._branches(targets)
         if copied is None:
             return (targets >= len(self.output.bias)).float()
         return (copied - generated).sigmoid()
 
     def _branches(self, targets: Tensor) -> tuple[Tensor, Tensor | None, Tensor]:
-        """The log probabilities of generating and of copying each target; the smoothing term."""
+        """Return the targets' log probabilities by generating and by copying, and the smoothing."""
         can_generate = (targets != PAD) & (targets < len(self.output.bias))
         places = can_generate.flatten().nonzero().squeeze(1)
         states = self.states.flatten(0, 1).index_select(0, places)

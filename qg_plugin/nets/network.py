@@ -1,4 +1,4 @@
-"""What the Transformer and the LSTM share: their inputs, and their face to training and search."""
+"""Defines what the Transformer and the LSTM share: their inputs, and their interface."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -22,25 +22,27 @@ from .softmax import OutputLayer
 
 
 class Memory(NamedTuple):
-    """All that a decoder needs of a batch of sources."""
+    """The encoder's output: all that a decoder needs of a batch of sources."""
 
     word_ids: Tensor
     extended_ids: Tensor
     states: Tensor
     visible: Tensor
-    """[B, S]: where attention may look."""
+    """This [B, S] mask says where attention may look."""
     by_layer: list[tuple[Tensor, Tensor]]
-    """A Transformer layer's keys and values, or an LSTM layer's first state."""
+    """Each entry is a Transformer layer's keys and values, or an LSTM layer's first state."""
     pointer_keys: Tensor | None
     pointable: Tensor
-    """[B, S]: where the pointer may point."""
+    """This [B, S] mask says where the pointer may point."""
     gate_terms: Tensor | None
     output: OutputLayer
 
 
 class Network(nn.Module, ABC):
+    """An encoder and decoder over extended ids, which training and search both call."""
+
     kind: ClassVar[str]
-    """Its name in a saved model."""
+    """A saved model's description has this name under "network"."""
     default_beam: ClassVar[int]
     must_be_in_source: Tensor
     feedback: nn.Linear | None
@@ -65,7 +67,7 @@ class Network(nn.Module, ABC):
         marks = vocabulary.config.paragraph_tokens and config.mark_sentence
         self.asides = table(2, width, std=0.5) if marks else None
         self.answers = table(2, width, std=0.5) if vocabulary.config.answer_aware else None
-        # Not a module, so it is neither saved, trained nor put in training mode.
+        # The encoder is not a module, so it is neither saved, trained nor put in training mode.
         self.contextual = contextual
         self.layer_mix = LayerMix(contextual.spec, width) if contextual else None
         barred = torch.tensor(vocabulary.must_be_in_source())
@@ -77,19 +79,19 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def encode(self, sources: Tensor, contextual: Tensor | None = None) -> Memory:
-        """From [B, S, feature], and the frozen encoder's [B, S, layer, width] if there is one."""
+        """Encode [B, S, feature] sources, with any [B, S, layer, width] contextual vectors."""
 
     def empty_past(self, memory: Memory) -> Past:
-        """For one beam a source, before the first step."""
+        """Return the decoder's state before the first step, with one beam for each source."""
         unused = torch.zeros_like(memory.visible[:, None])
         return Past({} if self.pointer_head is None else {"used": unused}, {})
 
     @abstractmethod
     def decode(self, prefixes: Tensor, memory: Memory, past: Past | None = None) -> Prediction:
-        """Predicts after each of [B, K, T] extended ids, or with `past` after only the last."""
+        """Predict the word after each of [B, K, T] extended ids, or with `past` after the last."""
 
     def inputs(self, sources: Sequence[Source]) -> tuple[Tensor, Tensor | None]:
-        """The arguments of `encode`."""
+        """Return the arguments of `encode` for these sources."""
         length = padded_length(sources)
         padded = pad_sources([source.features for source in sources], length).to(self.device)
         if self.contextual is None:
@@ -100,7 +102,7 @@ class Network(nn.Module, ABC):
         return self.encode(*self.inputs(sources))
 
     def barred(self, memory: Memory) -> Tensor:
-        """[B, W]: what search may never choose, as it could not be printed as a true word."""
+        """Return a [B, W] mask of the ids that search may not choose, as they print as no word."""
         batch, length = memory.extended_ids.shape
         barred = F.pad(self.must_be_in_source, (0, length)).repeat(batch, 1)
         barred.scatter_(1, memory.extended_ids, False)
@@ -111,7 +113,7 @@ class Network(nn.Module, ABC):
         return dropout(states, self.config.dropout if self.training else 0)
 
     def _embed_source(self, sources: Tensor, contextual: Tensor | None) -> Tensor:
-        """[B, S, D]. A sum of projections is the papers' concatenation, projected."""
+        """Embed the sources as [B, S, D]. The sum equals the papers' projected concatenation."""
         word_ids, _, *features = sources.unbind(dim=-1)
         states = self.words(word_ids)
         tables = (self.tags, self.shapes, self.suffixes, self.answers, self.asides)
@@ -123,7 +125,7 @@ class Network(nn.Module, ABC):
         return self._drop(states)
 
     def _embed_question(self, latest: Tensor, memory: Memory) -> Tensor:
-        """[B, N, D], from [B, N] extended ids."""
+        """Embed [B, N] extended ids as [B, N, D]."""
         slots = latest - self.vocabulary.output_size
         # Without a pointer, such an id replaced an unknown word, and training showed it as one.
         copying = self.vocabulary.config.copying

@@ -1,4 +1,4 @@
-"""What a decoder keeps from one step to the next."""
+"""Defines the state that a decoder keeps from one step to the next."""
 
 from typing import NamedTuple
 
@@ -6,14 +6,14 @@ from torch import Tensor
 
 
 class Past(NamedTuple):
-    """A step replaces these tensors by name. It adds none, as its traced form has fixed outputs."""
+    """The decoder's cache. A step replaces tensors but adds none, as traced outputs are fixed."""
 
     by_beam: dict[str, Tensor]
-    """Each [B, K, _]."""
+    """Each tensor is [B, K, _]."""
     by_source: dict[str, Tensor]
-    """Each [B, ...], and shared by a source's beams."""
+    """Each tensor is [B, ...], and is shared by a source's beams."""
 
     def branch(self, parents: Tensor) -> None:
-        """Each of the [B, K] new beams continues that beam of its source."""
+        """Give each of the [B, K] new beams the state of its parent, a beam of the same source."""
         for name, rows in self.by_beam.items():
             self.by_beam[name] = rows.take_along_dim(parents[..., None], dim=1)

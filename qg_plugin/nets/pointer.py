@@ -1,4 +1,4 @@
-"""Where in the source to copy from, and whether to copy at all."""
+"""Decides where in the source to copy from, and whether to copy at all."""
 
 import math
 
@@ -27,7 +27,7 @@ class PointerHead(nn.Module):
         source_ids: Tensor,
         past: Past | None,
     ) -> Tensor:
-        """[B, 1, N, S] scores, from the source's states and from what has been written so far.
+        """Return [B, 1, N, S] scores, from the source's states and the words written so far.
 
         The [B, N, D] `states` follow each place of [B, K, T] `prefixes`; with `past`, the last.
         """
@@ -46,14 +46,14 @@ class PointerHead(nn.Module):
 
 
 def distinct_words(states: Tensor, source_ids: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
-    """[B, 1, S, D] keys that average a word's states, and [B, S] that marks each word once."""
+    """Return [B, 1, S, D] keys that average a word's states, and a [B, S] mask of first uses."""
     same = (source_ids[:, :, None] == source_ids[:, None]).to(states.dtype)
     is_first = same.tril(-1).sum(dim=-1) == 0
     return (same / same.sum(dim=-1, keepdim=True) @ states)[:, None], is_first & is_word
 
 
 class Gate(nn.Module):
-    """The logit of generating, in both papers linear in the context, the state and the input."""
+    """Gives the logit of generating: as in both papers, linear in context, state and input."""
 
     def __init__(self, context_width: int, state_width: int, input_width: int) -> None:
         super().__init__()
@@ -62,7 +62,7 @@ class Gate(nn.Module):
         self.input = nn.Linear(input_width, 1, bias=False)
 
     def read_source(self, source_states: Tensor) -> Tensor:
-        """[B, S]. The context is a weighted mean of these states, so they are projected first."""
+        """Project the states to [B, S] once, as every context is a weighted mean of them."""
         return self.context(source_states).squeeze(-1)
 
     def forward(
@@ -74,14 +74,14 @@ class Gate(nn.Module):
 
 
 def dot_products(queries: Tensor, keys: Tensor, scaled: bool = False) -> Tensor:
-    """In fp32, whatever the network runs in."""
+    """Return the dot products of queries and keys in fp32, whatever the network runs in."""
     with torch.autocast(queries.device.type, enabled=False):
         scores = queries.float() @ keys.float().transpose(-1, -2)
     return scores / math.sqrt(int(keys.size(-1))) if scaled else scores
 
 
 def log_attention(scores: Tensor, is_word: Tensor) -> Tensor:
-    """[B, N, S]: attention averaged over the heads of [B, heads, N, S] scores."""
+    """Return [B, N, S] log attention, averaged over the heads of [B, heads, N, S] scores."""
     by_head = scores.masked_fill(~is_word[:, None, None], IMPOSSIBLE).log_softmax(dim=-1)
     heads = int(by_head.size(1))
     return by_head.squeeze(1) if heads == 1 else by_head.logsumexp(dim=1) - math.log(heads)

@@ -1,4 +1,4 @@
-"""LSTM layers that run whole sequences in one fused kernel."""
+"""Defines LSTM layers that run whole sequences in one fused kernel."""
 
 from collections.abc import Callable
 
@@ -7,9 +7,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 State = tuple[Tensor, Tensor]
-"""An LSTM layer's hidden state and cell, each [rows, width]."""
+"""A state is an LSTM layer's hidden state and cell, each [rows, width]."""
 
-# Saturates a gate in any precision.
+# This value saturates a gate in any precision.
 _SHUT = 1e4
 
 
@@ -22,26 +22,26 @@ def lstm_layer(input_size: int, width: int, bidirectional: bool = False) -> nn.L
 
 
 def _weights(layer: nn.LSTM) -> list[Tensor]:
-    """For each direction: the input's weights, the state's, and their two biases."""
+    """Return, for each direction, the input's weights, the state's, and their two biases."""
     return list(layer.parameters())
 
 
 def _autocast(values: Tensor) -> Tensor:
-    """Left to cast them itself, torch picks a bf16 kernel that not every CPU has."""
+    """Cast to autocast's type by hand, or torch picks a bf16 kernel that not every CPU has."""
     device = values.device.type
     enabled = torch.is_autocast_enabled(device)
     return values.to(torch.get_autocast_dtype(device)) if enabled else values
 
 
 def run_packed(layer: nn.LSTM, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-    """A bidirectional layer's [B, S, width] outputs and [2, B, width / 2] final cells."""
+    """Return a bidirectional layer's [B, S, width] outputs and [2, B, width / 2] final cells."""
     packed = pack_padded_sequence(inputs, lengths.cpu(), batch_first=True, enforce_sorted=False)
     outputs, (_, cells) = layer(packed)
     return pad_packed_sequence(outputs, batch_first=True, total_length=inputs.size(1))[0], cells
 
 
 def run_gated(layer: nn.LSTM, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-    """The same for a CPU, whose fused kernel takes no packed input.
+    """Do what `run_packed` does on a CPU, whose fused kernel takes no packed input.
 
     One more input marks the padding. It shuts the input and output gates and opens the forget
     gate, so the cell crosses the padding unchanged and nothing comes out.
@@ -60,6 +60,8 @@ def run_gated(layer: nn.LSTM, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, 
 
 
 class BiLSTM(nn.Module):
+    """A stack of bidirectional LSTM layers, for an encoder."""
+
     def __init__(self, input_size: int, width: int, layers: int) -> None:
         super().__init__()
         self.layers = nn.ModuleList(
@@ -70,7 +72,7 @@ class BiLSTM(nn.Module):
     def forward(
         self, inputs: Tensor, lengths: Tensor, drop: Callable[[Tensor], Tensor]
     ) -> tuple[Tensor, list[State]]:
-        """[B, S, width], and each layer's final state with its two directions joined."""
+        """Return [B, S, width] outputs, and each layer's final state with its directions joined."""
         run = run_gated if inputs.device.type == "cpu" else run_packed
         finals: list[State] = []
         for layer in self.layers:
@@ -84,6 +86,8 @@ class BiLSTM(nn.Module):
 
 
 class StackedLSTM(nn.Module):
+    """A stack of one-way LSTM layers, for a decoder."""
+
     def __init__(self, input_size: int, width: int, layers: int) -> None:
         super().__init__()
         self.layers = nn.ModuleList(
@@ -93,7 +97,7 @@ class StackedLSTM(nn.Module):
     def forward(
         self, inputs: Tensor, starts: list[State], drop: Callable[[Tensor], Tensor]
     ) -> tuple[Tensor, list[State]]:
-        """[rows, T, width], and each layer's state after the last step."""
+        """Return [rows, T, width] outputs, and each layer's state after the last step."""
         finals: list[State] = []
         for layer, (hidden, cell) in zip(self.layers, starts, strict=True):
             assert isinstance(layer, nn.LSTM)

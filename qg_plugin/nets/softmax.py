@@ -1,4 +1,4 @@
-"""The generator's distribution over the output words, as a softmax in two levels.
+"""Computes the generator's distribution over the output words, as a softmax in two levels.
 
 The first level has the most frequent words and one class for all the rest, which the second level
 divides up. Most targets are frequent words, so training seldom runs the wide second level.
@@ -19,25 +19,27 @@ RARE = BOS
 
 @dataclass(frozen=True)
 class OutputLayer:
+    """The weights of the two-level softmax, and the ways to score words with them."""
+
     weight: Tensor
-    """[V, D]"""
+    """This is [V, D]."""
     bias: Tensor
     frequent: int
-    """The words on the first level. With all V there, this is a plain softmax."""
+    """This many words are on the first level. With all V there, the softmax is a plain one."""
 
     @property
     def levels(self) -> list[slice]:
-        """The words of each level."""
+        """The range of word ids on each level."""
         first = min(self.frequent, len(self.bias))
         return [slice(0, first), slice(first, len(self.bias))]
 
     def level_probs(self, level: int, states: Tensor) -> Tensor:
-        """One level's softmax alone, in fp32."""
+        """Return the softmax of one level alone, in fp32."""
         words = self.levels[level]
         return F.linear(states, self.weight[words], self.bias[words]).float().softmax(dim=-1)
 
     def log_probs(self, states: Tensor) -> Tensor:
-        """[..., V], in fp32."""
+        """Return the [..., V] log probabilities of all words, in fp32."""
         logits = F.linear(states, self.weight, self.bias)
         first = logits[..., : self.frequent].log_softmax(dim=-1, dtype=torch.float32)
         if self.frequent >= len(self.bias):
@@ -48,12 +50,12 @@ class OutputLayer:
         return log_probs
 
     def score(self, states: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
-        """The log probability of one word for each of [N, D] states, and a sum for smoothing.
+        """Return one word's log probability for each of [N, D] states, and a sum for smoothing.
 
         That sum is of the cross entropy with a uniform choice, on each level that a word uses.
         """
         is_rare = words >= self.frequent
-        # Not slices: each would have a gradient as large as the whole layer.
+        # The weights are split, as each slice would have a gradient as large as the whole layer.
         sizes = [level.stop - level.start for level in self.levels]
         weights, biases = self.weight.split(sizes), self.bias.split(sizes)
         classes = words.masked_fill(is_rare, RARE)
@@ -70,7 +72,7 @@ class OutputLayer:
 def _score_level(
     states: Tensor, weight: Tensor, bias: Tensor, classes: Tensor, skip: int
 ) -> tuple[Tensor, Tensor]:
-    """The uniform choice leaves out the first `skip` classes, which are not words."""
+    """Score one level as `score` does. Smoothing omits the first `skip` classes, the specials."""
     log_probs, normalisers = _PickLogProbs.apply(F.linear(states, weight, bias), classes)
     with torch.autocast(states.device.type, enabled=False):
         # A mean of logits is the logit of the mean weight, so it needs no pass over them all.
@@ -80,7 +82,7 @@ def _score_level(
 
 
 class _PickLogProbs(torch.autograd.Function):
-    """Each row's log probability of one word, and its normaliser, in half autograd's passes."""
+    """Gives one word's log probability and the normaliser per row, in half autograd's passes."""
 
     @staticmethod
     def forward(ctx: Any, logits: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:

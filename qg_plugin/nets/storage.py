@@ -1,4 +1,4 @@
-"""Exported models and fairseq checkpoints, read without fairseq and without running their code."""
+"""Reads exports and checkpoints without fairseq or running their code, and writes exports."""
 
 import json
 import warnings
@@ -28,14 +28,14 @@ NETWORKS: dict[str, tuple[Callable[..., Network], type]] = {
     ACNN.kind: (ACNN, LSTMConfig),
 }
 ADAPTER = "adapter"
-"""The kind of a model that is no network of ours, but an adapter on a pretrained one."""
+"""This is the network type of an adapter on a pretrained model, which is no network of ours."""
 TASK_STATE_KEY = "qg_plugin"
 _DESCRIPTION, _WEIGHTS = "model.json", "model.safetensors"
 _BUNDLED = Path(__file__).parents[1] / "models"
 
 
 def describe_network(network: Network) -> dict[str, Any]:
-    """All but the weights, in plain types that JSON and `weights_only=True` both accept."""
+    """Describe all but the weights, in plain types that JSON and `weights_only=True` accept."""
     return {
         "format_version": FORMAT_VERSION,
         "network": network.kind,
@@ -47,13 +47,13 @@ def describe_network(network: Network) -> dict[str, Any]:
 
 
 def lora_pairs(weights: Mapping[str, torch.Tensor]) -> dict[str, tuple[torch.Tensor, torch.Tensor]]:
-    """An adapter's [rank, inputs] and [outputs, rank] weights, for each layer."""
+    """Return an adapter's [rank, inputs] and [outputs, rank] weights for each layer."""
     layers = {name.rpartition(".lora_")[0] for name in weights}
     return {n: (weights[f"{n}.lora_A.weight"], weights[f"{n}.lora_B.weight"]) for n in layers}
 
 
 def _check_adapter(config: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) -> None:
-    """A network is checked by building it, but an adapter's base may never be loaded again."""
+    """Refuse a damaged adapter. Building would check it, but its base may never load again."""
     types = {name: type(value) for name, value in config.items()}
     ranks = {n for down, up in lora_pairs(weights).values() for n in (len(down), up.size(1))}
     finite = all(weight.dim() == 2 and weight.isfinite().all() for weight in weights.values())
@@ -66,6 +66,7 @@ def _check_adapter(config: Mapping[str, Any], weights: Mapping[str, torch.Tensor
 
 
 def _check(description: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) -> None:
+    """Refuse a model whose format or network type this release cannot read."""
     if (version := description["format_version"]) > FORMAT_VERSION:
         raise QGError(f"the model has format {version}; upgrade qg-plugin to read it")
     if version < FORMAT_VERSION:
@@ -79,6 +80,7 @@ def _check(description: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) 
 
 
 def build_network(description: Mapping[str, Any]) -> Network:
+    """Build the network that a description names, with untrained weights."""
     fields = description["vocabulary"]
     vocabulary = Vocabulary(**{**fields, "config": VocabularyConfig(**fields["config"])})
     network, config = NETWORKS[description["network"]]
@@ -91,7 +93,7 @@ def build_network(description: Mapping[str, Any]) -> Network:
 
 @contextmanager
 def _blamed_on(path: Path, expected: str) -> Iterator[None]:
-    """A damaged file can fail anywhere inside torch or safetensors, with any exception."""
+    """Report any error as damage to `path`, as torch and safetensors can raise any exception."""
     try:
         yield
     except (FileNotFoundError, PermissionError, MemoryError):
@@ -103,9 +105,9 @@ def _blamed_on(path: Path, expected: str) -> Iterator[None]:
 
 
 def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-    """The description and the weights."""
+    """Return a fairseq checkpoint's model description and its weights."""
     with _blamed_on(path, "a qg-plugin checkpoint"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # torch remarks on the pickle protocol of foreign files
+        warnings.simplefilter("ignore")  # torch remarks on the pickle protocol of foreign files.
         # fairseq keeps the settings of its older optimisers, such as SGD, in this bag of values.
         # It stays allowed, as fairseq goes on to load the same file.
         torch.serialization.add_safe_globals([Namespace])
@@ -117,6 +119,8 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]
 
 
 class Stored(NamedTuple):
+    """A model as it was read from disk, before any network is built from it."""
+
     path: Path
     description: dict[str, Any]
     weights: dict[str, torch.Tensor]
@@ -152,6 +156,7 @@ def read_model(model: str | Path) -> Stored:
 
 
 def load_network(stored: Stored) -> Network:
+    """Build a stored copying network with its weights, in evaluation mode."""
     if stored.is_adapter:
         raise QGError(f"{stored.path}: this needs a copying model, not a pretrained one")
     # Initial weights are drawn only to be replaced; the caller's random state stays as it was.
@@ -162,7 +167,7 @@ def load_network(stored: Stored) -> Network:
 
 
 def _refuse_other_model(folder: Path, description: bytes) -> None:
-    """Only an earlier export of the same network and vocabulary may be replaced."""
+    """Refuse a folder with another model than an export of the same network and vocabulary."""
     described, weights = folder / _DESCRIPTION, folder / _WEIGHTS
     is_same = described.is_file() and described.read_bytes().strip() == description
     if not is_same and (described.exists() or weights.exists()):

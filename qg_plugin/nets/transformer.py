@@ -1,4 +1,4 @@
-"""The copy Transformer. Training, fairseq's search and our own all run this one forward pass."""
+"""Defines the copy Transformer. Training, fairseq's search and ours share its forward pass."""
 
 from typing import cast
 
@@ -18,6 +18,8 @@ from .pointer import Gate, PointerHead, dot_products, log_attention
 
 
 class CopyTransformer(Network):
+    """A Transformer encoder and decoder, with a gate between generating and copying."""
+
     kind = "transformer"
     default_beam = 5
     positions: Tensor
@@ -31,7 +33,8 @@ class CopyTransformer(Network):
     ) -> None:
         super().__init__(config, vocabulary, vector_width, contextual)
         width, copy = config.embed_dim, vocabulary.config.copying
-        # Two-dimensional, as that kernel reads [B, S, D] in place and is twice as fast.
+        # The convolution is two-dimensional, as that kernel reads [B, S, D] in place and is twice
+        # as fast.
         self.convolution = (
             nn.Conv2d(width, width, (1, span), padding=(0, span // 2), groups=width)
             if (span := config.convolution_width)

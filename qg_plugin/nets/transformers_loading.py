@@ -7,16 +7,18 @@ from ..errors import QGError, first_line
 
 
 class Loaded(NamedTuple):
+    """A Hugging Face model with its tokeniser."""
+
     model: Any
     tokenizer: Any
     missing: set[str]
-    """The weights that its files lack, which are drawn anew on each load."""
+    """These weights are not in the model's files, and are drawn anew on each load."""
 
 
 def load_pretrained(
     place: str | Path, auto_class: str, refusal: str, add_prefix_space: bool = False, **options: Any
 ) -> Loaded:
-    """`refusal` opens the message if it cannot be loaded."""
+    """Load a model and its tokeniser. On failure, the error's message starts with `refusal`."""
     import transformers
 
     transformers.logging.set_verbosity_error()

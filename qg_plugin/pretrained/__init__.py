@@ -1,1 +1,1 @@
-"""Hugging Face models: a question writer with an adapter, and a reader to check it."""
+"""Runs Hugging Face models: a question writer with an adapter, and token classifiers."""

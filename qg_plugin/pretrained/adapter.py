@@ -1,4 +1,4 @@
-"""A LoRA adapter (Hu et al., 2021) on every linear layer of a sequence-to-sequence model."""
+"""Puts a low-rank (LoRA) adapter (Hu et al., 2021) on each linear layer of a seq2seq model."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -17,15 +17,19 @@ _SCALE = 2
 
 @dataclass(frozen=True)
 class AdapterSpec:
+    """What a saved adapter records: its base model, that model's revision, and its rank."""
+
     base: str
     revision: str
     rank: int
 
     @classmethod
     def described(cls, description: Mapping[str, Any]) -> "AdapterSpec":
+        """Read the settings from a saved model's description."""
         return cls(**description["config"])
 
     def describe(self) -> dict[str, Any]:
+        """Return the description that a saved model stores."""
         return {"format_version": FORMAT_VERSION, "network": ADAPTER, "config": asdict(self)}
 
     @property
@@ -34,7 +38,7 @@ class AdapterSpec:
 
 
 def add_adapter(model: Any, rank: int) -> None:
-    """Freezes all else."""
+    """Add a trainable adapter to the model, and freeze all its other weights."""
     require("peft", "fine-tuning a pretrained model", "finetune")
     from peft import LoraConfig, inject_adapter_in_model
 
@@ -43,14 +47,14 @@ def add_adapter(model: Any, rank: int) -> None:
 
 
 def adapter_parameters(model: Any) -> dict[str, Tensor]:
-    """Under the names that peft saves them by."""
+    """Return the adapter's weights, under the names that peft saves them by."""
     named = model.named_parameters()
     return {name.replace(".default.", "."): value for name, value in named if ".lora_" in name}
 
 
 @torch.no_grad()
 def merge_adapter(model: Any, weights: Mapping[str, Tensor]) -> None:
-    """Into a model that has none, which then runs at its own speed and without peft."""
+    """Add an adapter into a plain model's weights, so that it runs at full speed without peft."""
     output = model.get_output_embeddings()
     layers = {
         name: layer.weight

@@ -1,4 +1,4 @@
-"""A pretrained model in CTranslate2's form. It is made once, and then needs no network."""
+"""Converts a pretrained model for CTranslate2 once, and caches it for use without a network."""
 
 import hashlib
 import json
@@ -29,14 +29,17 @@ _LEAST_CTRANSLATE2 = (4, 9, 1)
 
 
 class Parts(NamedTuple):
+    """What a conversion takes: a transformers model, its tokeniser, and any extra arrays."""
+
     model: Any
     tokenizer: Any
     arrays: dict[str, np.ndarray]
-    """Weights that CTranslate2 has no place for."""
+    """These are the weights that CTranslate2 has no place for."""
 
 
 @contextmanager
 def device_errors() -> Iterator[None]:
+    """Report CTranslate2's CUDA errors with the advice to use the CPU."""
     try:
         yield
     except (RuntimeError, ValueError) as error:
@@ -46,12 +49,14 @@ def device_errors() -> Iterator[None]:
 
 
 class Converted(NamedTuple):
+    """A converted model's folder in the cache."""
+
     folder: Path
     int8: bool
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
-        """Each library has exceptions of its own for a damaged file."""
+        """Report any error as damage to the folder, as each library has exceptions of its own."""
         try:
             with device_errors():
                 yield
@@ -61,7 +66,7 @@ class Converted(NamedTuple):
             raise QGError(f"{self.folder}: {error}; delete it to have it made again") from None
 
     def tokenizer(self) -> tuple[Tokenizer, str | None]:
-        """With its unknown piece."""
+        """Return the tokeniser, and the piece that it uses for unknown text."""
         with self._blamed():
             unknown = json.loads((self.folder / "unknown.json").read_bytes())
             return Tokenizer.from_file(str(self.folder / "tokenizer.json")), unknown
@@ -71,7 +76,7 @@ class Converted(NamedTuple):
             return np.load(self.folder / f"{name}.npy", allow_pickle=False)
 
     def open(self, engine: type, device: torch.device) -> Any:
-        """Each core takes batches of its own, which share the weights."""
+        """Load the model into `engine`. Each core takes whole batches, and they share weights."""
         with self._blamed():
             return engine(
                 str(self.folder),
@@ -90,7 +95,10 @@ def cache_folder() -> Path:
 def converted(
     base: Pretrained, make: Callable[[], Parts], int8: bool, changes: bytes = b""
 ) -> Converted:
-    """`changes` stand for all that `make` does to the base model."""
+    """Return the cached conversion of what `make` gives, converting it first if need be.
+
+    `changes` goes into the cache key, and must stand for all that `make` does to the base model.
+    """
     version = tuple(map(int, re.findall(r"\d+", ctranslate2.__version__)[:3]))
     if version < _LEAST_CTRANSLATE2:
         least = ".".join(map(str, _LEAST_CTRANSLATE2))
@@ -116,6 +124,8 @@ def _convert(base: Pretrained, parts: Parts, folder: Path, int8: bool) -> None:
     from ctranslate2.converters import TransformersConverter
 
     class Converter(TransformersConverter):
+        """Converts the model in memory, instead of loading one from disk."""
+
         def load_model(self, *_args: Any, **_options: Any) -> Any:
             return parts.model
 

@@ -8,25 +8,28 @@ from ..errors import QGError, first_line
 from ..files.digests import file_digest
 from ..nets.transformers_loading import load_pretrained
 
-# Neither pickles nor code.
+# Only these files are fetched, so neither pickles nor code are.
 _FILES = ["*.json", "*.safetensors", "*.model", "*.txt"]
 _OF_FOLDER = "sha256:"
 
 
 class Pretrained(NamedTuple):
+    """A pretrained model, pinned to one version of its files."""
+
     name: str
-    """On the Hugging Face hub, or a folder."""
+    """This is a name on the Hugging Face hub, or a folder."""
     revision: str
-    """The hub's commit, or a digest of the folder's weights."""
+    """This is the hub's commit, or a digest of the folder's weights."""
 
     @classmethod
     def find(cls, name: str) -> "Pretrained":
-        """The same files, from any working folder and at any later time."""
+        """Pin a name, so that it means the same files from any folder and at any later time."""
         if Path(name).is_dir():
             return cls(str(Path(name).resolve()), _digest(Path(name).resolve()))
         return cls(name, _fetched(name, None).name)
 
     def folder(self) -> Path:
+        """Return the folder with the files, fetching them or checking that they are unchanged."""
         if not self.revision.startswith(_OF_FOLDER):
             return _fetched(*self)
         if _digest(Path(self.name)) != self.revision:
@@ -37,7 +40,7 @@ class Pretrained(NamedTuple):
         return Path(self.name)
 
     def load(self, auto_class: str) -> tuple[Any, Any]:
-        """The model, in fp32, and its tokeniser."""
+        """Return the model, in fp32, and its tokeniser."""
         refusal = f"{self.name}: not a model for {auto_class}"
         model, tokenizer, _ = load_pretrained(
             self.folder(), auto_class, refusal, use_safetensors=True, dtype="float32"
@@ -56,7 +59,8 @@ def _fetched(name: str, revision: str | None) -> Path:
 
     try:
         return Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))
-    except Exception as error:  # The client has many, for the network, the disk and the name.
+    # The client has many exceptions, for the network, the disk and the name.
+    except Exception as error:
         raise QGError(
             f"{name} is not a folder, and fetching it from the Hugging Face hub failed "
             f"({first_line(error)}); --model copy needs no download"

@@ -1,4 +1,4 @@
-"""An encoder with a linear head, which gives scores for each piece of a text."""
+"""Runs an encoder with a linear head, which scores each sub-word piece of a text."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +18,8 @@ _BATCH_SIZE = 8
 
 
 class Labeller:
+    """Runs a pretrained encoder in CTranslate2, and its layer named `head` in NumPy."""
+
     def __init__(
         self, base: Pretrained, auto_class: str, head: str, device: torch.device, int8: bool
     ) -> None:
@@ -26,7 +28,7 @@ class Labeller:
             arrays = {
                 name: value.numpy() for name, value in getattr(model, head).state_dict().items()
             }
-            if model.config.model_type == "bert":  # Its converter wants a pooler, used or not.
+            if model.config.model_type == "bert":  # BERT's converter wants a pooler, used or not.
                 width = model.config.hidden_size
                 model.bert.pooler = torch.nn.ModuleDict({"dense": torch.nn.Linear(width, width)})
             return Parts(model.base_model, tokenizer, arrays)
@@ -40,7 +42,7 @@ class Labeller:
         self.tokenizer.enable_truncation(MAX_PIECES)
 
     def logits(self, encodings: Sequence[Any]) -> list[np.ndarray]:
-        """[labels, pieces] for each, with any padding at the end."""
+        """Return [labels, pieces] logits for each encoding, with any padding at the end."""
         order = sorted(range(len(encodings)), key=lambda index: -len(encodings[index]))
         workers = self._encoder.num_encoders
         size = max(1, min(_BATCH_SIZE, ceil(len(encodings) / LANES)))
@@ -54,5 +56,5 @@ class Labeller:
 
     def _run(self, batch: list[list[int]]) -> np.ndarray:
         states = self._encoder.forward_batch(batch).last_hidden_state.to_device(Device.cpu)
-        # Not BLAS, whose threads would compete with the other workers.
+        # einsum avoids BLAS, whose threads would compete with the other workers.
         return np.einsum("bsd,kd->bks", np.asarray(states), self._weight) + self._bias[:, None]

@@ -15,6 +15,8 @@ _LABELS = "O B-MISC I-MISC B-PER I-PER B-ORG I-ORG B-LOC I-LOC".split()
 
 
 class Name(NamedTuple):
+    """A named entity, as a character span of its sentence."""
+
     type: str
     """This is PER, LOC, ORG or MISC."""
     start: int
@@ -22,17 +24,20 @@ class Name(NamedTuple):
 
 
 class NameFinder:
+    """Finds named entities with a pretrained tagger."""
+
     def __init__(self, device: torch.device, int8: bool) -> None:
         self._device, self._int8 = device, int8
 
     @cached_property
     def _labeller(self) -> Labeller:
-        """Only multiple choice needs it, so only that fetches it."""
+        """The tagger, which is fetched on first use, as only multiple choice needs it."""
         return Labeller(
             TAGGER, "AutoModelForTokenClassification", "classifier", self._device, self._int8
         )
 
     def find(self, sentences: Sequence[str]) -> dict[str, list[Name]]:
+        """Return the names in each distinct sentence."""
         if not (distinct := list(dict.fromkeys(sentences))):
             return {}
         encodings = list(map(self._labeller.tokenizer.encode, distinct))
@@ -42,7 +47,7 @@ class NameFinder:
 
 
 def _names(encoding: Any, logits: np.ndarray) -> list[Name]:
-    """A word has the label of its first piece."""
+    """Join labelled words into names. A word has the label of its first piece."""
     names: list[Name] = []
     is_open = False
     for word in dict.fromkeys(word for word in encoding.word_ids if word is not None):

@@ -1,12 +1,14 @@
-"""What a pretrained model reads and writes for each of its three jobs.
+"""Defines what a pretrained model reads and writes.
 
-An adapter is trained on exactly these strings, so a change here is a new model format.
+It has three jobs: to ask about a sentence, to ask for a given answer, and to pick an answer. An
+adapter is trained on exactly these strings, so a change here is a new model format.
 """
 
 from ..records import Passage
 from ..text.sentences import Span
 
-# In characters. A question's subject is more often named before its sentence than after it.
+# These count characters. A question's subject is more often named before its sentence than after
+# it.
 _BEFORE, _AFTER = 500, 200
 MAX_SENTENCE, MAX_ANSWER = 1500, 300
 
@@ -48,14 +50,16 @@ def question_prompt(passage: Passage, answer: Span | None) -> str:
 
 
 def answer_prompt(passage: Passage) -> str:
+    """Ask for a span of the sentence that is worth a question."""
     return _spaced(f"Pick an answer to ask for: {passage.sentence[:MAX_SENTENCE]}")
 
 
 def answer_target(question_type: str, answer: str) -> str:
-    """The type of question comes first, so that search can be told which type to find."""
+    """Return the reply to `answer_prompt`. The type comes first, so that search can force it."""
     return _spaced(f"{question_type}: {answer[:MAX_ANSWER]}")
 
 
 def read_answer_target(written: str) -> tuple[str, str]:
+    """Split a reply to `answer_prompt` into its question type and its answer."""
     question_type, _, answer = written.partition(":")
     return question_type.strip(), answer.strip()

@@ -1,6 +1,6 @@
-"""The search of a pretrained model, for `qg ask` and fairseq's commands alike."""
+"""Holds a pretrained model's search settings, for `qg ask` and fairseq's commands alike."""
 
 BEAM = 4
 LENGTH_PENALTY = 1.0
 PATIENCE = 1.5
-"""CTranslate2 stops once this many beams' worth have ended. At 1 its questions are too short."""
+"""CTranslate2 stops once this times `BEAM` hypotheses have ended. At 1, questions are too short."""

@@ -1,4 +1,4 @@
-"""Text to a pretrained model's pieces, and its pieces back to text in the source's spelling."""
+"""Encodes text as a pretrained model's sub-word pieces, and decodes in the source's spelling."""
 
 import re
 from collections import defaultdict
@@ -12,8 +12,10 @@ _PLAIN = re.compile(r"[A-Za-z0-9-]+")
 
 
 class Speller:
+    """Wraps a tokeniser, and restores the letters of the source that it would lose."""
+
     def __init__(self, tokenizer: Any, unknown: str | None) -> None:
-        """`tokenizer` is one from the tokenizers library."""
+        """Take over a `tokenizer` from the tokenizers library, and change its settings."""
         tokenizer.encode_special_tokens = True
         tokenizer.no_padding()
         tokenizer.enable_truncation(MAX_INPUT_PIECES)
@@ -34,9 +36,10 @@ class Speller:
         return " ".join(self.tokenizer.decoder.decode(kept).split())
 
     def spell(self, pieces: Sequence[str], source: str) -> str:
-        """The model lacks some letters, such as the ł of Wrocław, and respells others, such as ½.
+        """Decode the pieces, spelling words as the source does.
 
-        A word that it has written as it would write just one of the source's becomes that word.
+        The model lacks some letters, such as the ł of Wrocław, and respells others, such as ½. A
+        word that it has written as it would write just one of the source's becomes that word.
         """
         written_as = defaultdict(list)
         for word in dict.fromkeys(_WORD.findall(source)):
@@ -47,4 +50,5 @@ class Speller:
 
 
 def is_spelled(text: str) -> bool:
+    """Tell whether the text is free of characters that the model could not write."""
     return _UNKNOWN not in text

@@ -1,4 +1,4 @@
-"""The adapted model at work: it proposes answers, and writes questions."""
+"""Runs the adapted model, which proposes answers and writes questions."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,29 +28,35 @@ _GUESS_PIECES = 14
 
 
 class Proposal(NamedTuple):
+    """An answer that the model proposes, with the type of question that would ask for it."""
+
     answer: Span
-    """Of the paragraph."""
+    """This is a span of the paragraph."""
     question_type: str
 
 
 class Completion(NamedTuple):
+    """A text that the model wrote."""
+
     text: str
     log_prob: float
-    """For each piece, on average."""
+    """This is the mean over its pieces."""
 
 
 def _batch_size(count: int) -> int:
-    """Batches are of one size, and as many for each lane."""
+    """Return a size that cuts `count` texts into equal batches, as many for each worker."""
     return max(1, ceil(count / (LANES * ceil(max(1, count) / (LANES * _BATCH_SIZE)))))
 
 
 def _drawn(random: np.random.Generator, drafts: Sequence[Completion]) -> list[str]:
-    """In the order in which they would be drawn, each by its probability, and not put back."""
+    """Return the texts in the order of a draw by their probabilities, without replacement."""
     keys = np.array([draft.log_prob for draft in drafts]) + random.gumbel(size=len(drafts))
     return [drafts[index].text for index in np.argsort(-keys)]
 
 
 class Writer:
+    """A base model with its adapter merged in, running in CTranslate2."""
+
     def __init__(self, stored: Stored, beam: int, device: torch.device, int8: bool) -> None:
         base = AdapterSpec.described(stored.description).pretrained
 
@@ -66,6 +72,7 @@ class Writer:
     def _search(
         self, texts: Sequence[str], openings: Sequence[str] | None, **options: Any
     ) -> list[list[Completion]]:
+        """Return each prompt's completions, best first. Each starts with its opening, if given."""
         # An opening's last piece is the one that would end the text.
         prefixes = [self.speller.pieces(text)[:-1] or None for text in openings or ()]
         defaults = {
@@ -90,7 +97,7 @@ class Writer:
     def questions(
         self, asked: Sequence[tuple[Passage, Span | None]], openings: Sequence[str] | None = None
     ) -> list[Completion]:
-        """One for each passage, and for its answer if it has one."""
+        """Write one question for each passage, which asks for its answer if it has one."""
         texts = [prompts.question_prompt(*pair) for pair in asked]
         found = self._search(
             texts, openings, beam_size=self.beam, length_penalty=LENGTH_PENALTY, patience=PATIENCE
@@ -98,13 +105,15 @@ class Writer:
         return [best for best, *_ in found]
 
     def samples(self, records: Sequence[tuple[Sequence[Passage], int]]) -> list[list[Completion]]:
-        """One for each of a record's passages, by its seed. No batch is shared between records."""
+        """Sample a question for each passage, by its record's seed. Records share no batch."""
         with ThreadPoolExecutor(self._translator.num_translators) as pool:
             return list(pool.map(lambda record: self._sample(*record), records))
 
     def _sample(self, passages: Sequence[Passage], seed: int) -> list[Completion]:
-        """CTranslate2's sampler has one seed for all. So we draw the first word, which decides what
-        is asked for, and the likeliest words follow."""
+        """Draw each question's first word, which decides what it asks, and go on greedily.
+
+        CTranslate2's own sampler is not used, as it has one seed for all.
+        """
         random, distinct = np.random.default_rng(seed), list(dict.fromkeys(passages))
         count = max([_OPENINGS, *Counter(passages).values()])
         # The sentence alone is enough for this, and a third as long.
@@ -137,7 +146,7 @@ class Writer:
             [prompts.answer_target(question_type, "")] * len(passages) if question_type else None,
             beam_size=_PROPOSALS,
             num_hypotheses=_PROPOSALS,
-            # Unless it is per piece, the likeliest answers are all one word.
+            # Unless the score is a mean over pieces, the likeliest answers are all one word.
             length_penalty=1,
         )
         return [
@@ -146,14 +155,14 @@ class Writer:
         ]
 
     def guesses(self, texts: Sequence[str], count: int) -> list[list[str]]:
-        """Short replies to any prompts."""
+        """Return `count` short replies to each prompt."""
         found = self._search(
             texts, None, beam_size=count, num_hypotheses=count, max_decoding_length=_GUESS_PIECES
         )
         return [[draft.text for draft in listed] for listed in found]
 
     def log_probs(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """Of each prompt's reply being the given text."""
+        """Return the log probability of the reply in each (prompt, reply) pair."""
         distinct, pieces = list(dict.fromkeys(pairs)), self.speller.pieces
         with device_errors():
             results = self._translator.score_batch(
@@ -166,6 +175,7 @@ class Writer:
 
 
 def _proposal(passage: Passage, written: str) -> Proposal | None:
+    """Find a written answer in the sentence. Return None if it is not there."""
     question_type, answer = prompts.read_answer_target(written)
     if span := locate(answer, passage.sentence, None):
         return Proposal((passage.start + span[0], passage.start + span[1]), question_type)

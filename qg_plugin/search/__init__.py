@@ -1,1 +1,1 @@
-"""Beam search over one step interface."""
+"""Decodes our own networks by beam search or sampling, over one step interface."""

@@ -13,9 +13,9 @@ from ..text.encoding import Source
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# The most beams, source tokens and scores of words in a batch. A CPU's should stay in its cache.
+# These cap a batch's beams, source tokens and word scores. On a CPU it should fit in the cache.
 _CPU_LIMITS, _GPU_LIMITS = (320, 4096, 3_000_000), (8192, 65_536, 64_000_000)
-# A smaller batch is mostly Python, which threads cannot share.
+# A smaller batch spends most of its time in Python, which threads cannot run in parallel.
 _FEWEST_ROWS_TO_SPLIT = 20
 _MOST_WORKERS = 8
 
@@ -31,7 +31,7 @@ def batches(
     workers: int = 1,
     most: int | None = None,
 ) -> Iterator[list[int]]:
-    """The indices of the sources that have words, longest first, so that like lengths meet."""
+    """Yield batches of the indices of non-empty sources, longest first, so that lengths match."""
     waiting = [index for index, source in enumerate(sources) if source.tokens]
     waiting.sort(key=lambda index: len(sources[index].features))
     rows, tokens, scores = _CPU_LIMITS if network.device.type == "cpu" else _GPU_LIMITS
@@ -45,7 +45,7 @@ def batches(
 
 
 def in_workers(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) -> list[Result]:
-    """A step's operations are too small to share between cores, so each core takes whole jobs."""
+    """Map `work` over the jobs, one core to a job, as a step is too small to share among cores."""
     if min(workers, len(jobs)) < 2:
         return list(map(work, jobs))
     threads = torch.get_num_threads()

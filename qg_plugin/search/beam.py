@@ -1,4 +1,4 @@
-"""Beam search. It finds what fairseq's does, and shares each source between its beams."""
+"""Implements beam search. It finds what fairseq's does, and shares a source among its beams."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Protocol
@@ -12,16 +12,16 @@ from .settings import SearchSettings
 
 Scores = NDArray[np.float32]
 Take = Callable[[Any], Any]
-"""Keeps some sources of a [B, ...] array or tensor, which it overwrites."""
+"""Such a function keeps some sources of a [B, ...] array or tensor, which it overwrites."""
 
 
 class Candidates(NamedTuple):
-    """Ways on from a step's beams, as arrays or tensors. Scores are whole log probabilities."""
+    """The continuations of a step's beams, as arrays or tensors, with total log probabilities."""
 
     endings: Any
-    """[B, K]: each beam's score if it ends now."""
+    """This is the [B, K] score of each beam if it ends now."""
     scores: Any
-    """[B, beam]: of the best ways to go on, best first. These are the next step's beams."""
+    """These [B, beam] scores are of the best continuations, best first: the next step's beams."""
     parents: Any
     words: Any
 
@@ -30,23 +30,25 @@ class Stepper(Protocol):
     """A decoder part-way through a batch."""
 
     def step(self, prefixes: Ids, scores: Scores) -> Candidates:
-        """From [B, K, T] prefixes and their [B, K] scores."""
+        """Extend the [B, K, T] prefixes, which have these [B, K] scores, by one word."""
 
     def select(self, take: Take) -> None: ...
 
 
 class Hypothesis(NamedTuple):
+    """A finished question, with the score by which search ranks it."""
+
     score: float
     ids: list[int]
-    """Extended ids, without EOS."""
+    """These are extended ids, without EOS."""
     running_scores: list[float]
-    """The score before the first id, after each, and after EOS; not normalised for length."""
+    """These are the scores before the first id, after each and after EOS, not length-normalised."""
 
 
 def beam_search(
     stepper: Stepper, batch_size: int, settings: SearchSettings
 ) -> list[list[Hypothesis]]:
-    """Each source's finished hypotheses, best first."""
+    """Return each source's finished hypotheses, best first."""
     beam = settings.beam
     finished: list[list[Hypothesis]] = [[] for _ in range(batch_size)]
     active = list(finished)
@@ -80,7 +82,7 @@ def beam_search(
 
 
 def _ending(endings: Scores, rivals: Scores, beam: int) -> Iterable[tuple[int, int]]:
-    """The source and beam of each ending that is among its source's `beam` best, best first."""
+    """Yield the source and beam of each ending among its source's `beam` best, best first."""
     places = (-np.concatenate([endings, rivals], axis=1)).argsort(axis=1, kind="stable")[:, :beam]
     rows, ranks = (places < endings.shape[1]).nonzero()
     pairs = zip(rows.tolist(), places[rows, ranks].tolist(), strict=True)
@@ -88,7 +90,10 @@ def _ending(endings: Scores, rivals: Scores, beam: int) -> Iterable[tuple[int, i
 
 
 def compact(going: list[int]) -> tuple[list[int], Take]:
-    """Moves the last sources into the finished ones' rows, so that the rest are not copied."""
+    """Return the new order of the unfinished rows, and a function that puts an array in it.
+
+    The last sources move into the finished ones' rows, so that the rest are not copied.
+    """
     size, kept = len(going), set(going)
     holes = [row for row in range(size) if row not in kept]
     moved = dict(zip(holes, going[size - len(holes) :], strict=True))

@@ -1,4 +1,4 @@
-"""Runs a network through search: tokenised sources in, finished questions out."""
+"""Runs a network through search, from encoded sources to finished questions."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -24,9 +24,11 @@ _NO_QUESTION = Hypothesis(-torch.inf, [], [0.0])
 
 
 class Draft(NamedTuple):
+    """A decoded question, as text and as extended ids."""
+
     text: str
     log_prob: float
-    """Normalised for length, as search ranks it."""
+    """This is normalised for length, as search ranks it."""
     ids: Sequence[int]
 
 
@@ -46,6 +48,7 @@ class Searcher:
         device: str = "cpu",
         int8: bool = True,
     ) -> "Searcher":
+        """Build a searcher for a stored model. The beam defaults to the network's own."""
         network = load_network(model).to(choose_device(device))
         return cls(
             network, SearchSettings(network.default_beam if beam is None else beam, int8=int8)
@@ -58,7 +61,7 @@ class Searcher:
         beams: int,
         batch_size: int | None = None,
     ) -> dict[int, Result]:
-        """By index, for the sources that have words. `work` takes a batch and its indices."""
+        """Run `work` on each batch and its indices. Return non-empty sources' results by index."""
         network, workers = self.network, self.workers
         lanes = workers if self.engine.int8 or not self.engine.on_cpu else LANES
         waiting = list(batches(sources, network, beams, lanes, batch_size))
@@ -75,7 +78,7 @@ class Searcher:
     def search(
         self, sources: Sequence[Source], batch_size: int | None = None
     ) -> list[list[Hypothesis]]:
-        """Each source's hypotheses, best first. One with no words gets empty ones."""
+        """Return each source's hypotheses, best first. A source with no words gets empty ones."""
 
         def work(inputs: Inputs, rows: list[int]) -> list[list[Hypothesis]]:
             return beam_search(self.engine.start(inputs), len(rows), self.settings)
@@ -85,7 +88,7 @@ class Searcher:
         return [found.get(places[one]) or [_NO_QUESTION] * self.settings.beam for one in sources]
 
     def write_questions(self, sources: Sequence[Source]) -> list[Draft]:
-        """The best question for each source, in order."""
+        """Return the best question for each source, in order."""
         return list(map(self._draft, sources, (best for best, *_ in self.search(sources))))
 
     def sample_questions(

@@ -1,4 +1,4 @@
-"""A network made ready to search: compiled on a CPU, and run by torch elsewhere."""
+"""Prepares a network for search: it is compiled on a CPU, and run by torch elsewhere."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -37,6 +37,7 @@ def _step(
     scores: Tensor,
     changes: Changes,
 ) -> tuple[Past, Candidates]:
+    """Decode one step, choose the best continuations, and reorder the cache to match."""
     found = shortlist.best(network.decode(prefixes, memory, past), scores, changes, beam)
     past.branch(found.parents)
     return past, found
@@ -53,12 +54,15 @@ def _step_in_torch(network: Network, beam: int, *arguments: Any) -> tuple[Past, 
 
 
 def _has_traceable_encoder(network: Network) -> bool:
-    """Du-para's sorts its tokens, and a contextual encoder is not part of the network."""
+    """Tell whether the encoder can be compiled.
+
+    Du-para's cannot, as it sorts its tokens, and a contextual encoder is not part of the network.
+    """
     return network.contextual is None and not getattr(network.config, "paragraph_hidden_size", 0)
 
 
 def _ignores_its_batch(network: Network) -> bool:
-    """To the last digit, once compiled. What PyTorch runs does not."""
+    """Tell whether the compiled network gives the same bits in any batch. PyTorch never does."""
     config = network.config
     head = (
         config.embed_dim // config.attention_heads if isinstance(config, TransformerConfig) else 0
@@ -67,6 +71,8 @@ def _ignores_its_batch(network: Network) -> bool:
 
 
 class NetworkStepper:
+    """Holds a network's state while search decodes one batch."""
+
     def __init__(self, step: Step, rules: Rules, fixed: Any, past: Past) -> None:
         self._step, self._rules, self._fixed, self._past = step, rules, fixed, past
 
@@ -76,15 +82,17 @@ class NetworkStepper:
         return found
 
     def select(self, take: Take) -> None:
+        """Keep only the sources that `take` selects."""
         self._fixed, self._past = map_leaves(take, (self._fixed, self._past))
 
     def keep_first_beam(self) -> None:
+        """Drop the state of all but each source's first beam."""
         first = {name: rows[:, :1] for name, rows in self._past.by_beam.items()}
         self._past = self._past._replace(by_beam=first)
 
 
 class Engine:
-    """It works on a copy of the network, so training can go on beside it."""
+    """Runs the encoder and the decoder's steps on a copy of the network, so training can go on."""
 
     @torch.no_grad()
     def __init__(self, network: Network, settings: SearchSettings) -> None:
@@ -104,6 +112,7 @@ class Engine:
             self._compile()
 
     def _compile(self) -> None:
+        """Trace the decoder's step, and the encoder if possible, on a dummy batch."""
         network, vectors = self.network, None
         if network.contextual:
             spec = network.contextual.spec
@@ -125,6 +134,7 @@ class Engine:
         return (memory, shortlist), self.network.empty_past(memory)
 
     def start(self, inputs: Inputs) -> NetworkStepper:
+        """Encode a batch, and return a stepper that stands before its first word."""
         state = self._begin(inputs)
         return NetworkStepper(
             self._step, self.rules, *(_as_arrays(state) if self.on_cpu else state)

@@ -1,4 +1,4 @@
-"""What search adds to a network's log probabilities: no repeats, and no hasty question mark."""
+"""Penalises repeated n-grams and early question marks during search."""
 
 from typing import Any, NamedTuple
 
@@ -11,18 +11,18 @@ Ids = NDArray[np.int64]
 
 
 class Changes(NamedTuple):
-    """For each of [B, K] beams. They are arrays, or the same as tensors."""
+    """What to add to the log probabilities of [B, K] beams, as arrays or tensors."""
 
     words: Any
-    """[B, K, _]"""
+    """These are the [B, K, _] ids of the penalised words."""
     amounts: Any
-    """What to add for those words."""
+    """These are added for those words."""
     ending: Any
-    """What to add for EOS."""
+    """This is added for EOS."""
 
 
 def repeating_words(written: Ids, ngram: int) -> Ids:
-    """The words that would repeat an n-gram of [..., T] `written`, among padding."""
+    """Return the words that would repeat an n-gram of [..., T] `written`, mixed with PAD."""
     count = written.shape[-1] - ngram + 1
     if ngram < 1 or count < 1:
         return written[..., :0]
@@ -35,6 +35,8 @@ def repeating_words(written: Ids, ngram: int) -> Ids:
 
 
 class Rules:
+    """Blocks repeated n-grams, and makes ending a question cost a fixed penalty."""
+
     def __init__(self, vocabulary: Vocabulary, question_mark_penalty: float, ngram: int) -> None:
         self.question_mark = vocabulary.word_ids.get("?", UNK)
         self.change, self.ngram = np.float32(-question_mark_penalty), ngram
@@ -42,6 +44,7 @@ class Rules:
             self.question_mark, self.change = UNK, np.float32(0)
 
     def after(self, prefixes: Ids) -> Changes:
+        """Return the penalties for the word that follows each of the [B, K, T] prefixes."""
         repeats = repeating_words(prefixes[..., 1:], self.ngram)
         words = np.concatenate([prefixes[..., :1], repeats], axis=-1)
         amounts = np.full(words.shape, -np.inf, np.float32)

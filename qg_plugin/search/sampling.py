@@ -1,4 +1,4 @@
-"""Top-k sampling, in which each source has random numbers of its own."""
+"""Implements top-k sampling, in which each source has random numbers of its own."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ TEMPERATURE = 0.5
 def sample(
     stepper: NetworkStepper, seeds: Sequence[Sequence[int]], settings: SearchSettings
 ) -> list[Hypothesis]:
-    """Each word is drawn from the beam's worth of likeliest, or the question ends."""
+    """Sample a question for each seed. Each step draws one of the `beam` best words, or EOS."""
     beam, steps = settings.beam, settings.max_length + 1
     noise = np.stack([np.random.default_rng(seed).gumbel(size=(steps, beam + 1)) for seed in seeds])
     found: dict[int, Hypothesis] = {}
@@ -41,7 +41,7 @@ def sample(
         drawn = drawn.clip(max=beam - 1)
         prefixes = np.concatenate([prefixes, words[rows, drawn, None, None]], axis=2)
         scores = following[rows, drawn, None]
-        stepper.keep_first_beam()  # All have the one parent, and have yet to read their word.
+        stepper.keep_first_beam()  # All beams share one parent, and have yet to read their word.
         if len(going) < len(sources):
             _, take = compact(going)
             sources, prefixes, scores = map(take, (sources, prefixes, scores))

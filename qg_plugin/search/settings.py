@@ -1,4 +1,4 @@
-"""Search settings. `qg ask` and fairseq's commands share these defaults, and so their questions."""
+"""Defines the search settings. `qg ask` and fairseq's commands share these defaults."""
 
 from dataclasses import dataclass
 
@@ -6,17 +6,22 @@ from ..errors import QGError
 
 MAX_BEAM = 100
 LANES = 2
-"""Where results depend on the batch, work is cut as if for so many cores, whatever there are."""
+"""Where results depend on the batch, work is cut for this many cores, whatever the machine has."""
 
 
 @dataclass(frozen=True)
 class SearchSettings:
+    """The settings of beam search. Lengths count words, without EOS."""
+
     beam: int = 5
     length_penalty: float = 1.0
     """A finished question's log probability is divided by its length to this power."""
     question_mark_penalty: float = 1.5
-    """Taken off the log probability of "?". Search otherwise ends questions before they say what
-    they are about; a length penalty does little, as it only ranks those that have ended."""
+    """This is taken off the log probability of "?".
+
+    Search otherwise ends questions before they say what they are about. A length penalty does
+    little, as it only ranks those that have ended.
+    """
     no_repeat_ngram: int = 2
     min_length: int = 1
     max_length: int = 40

@@ -23,25 +23,26 @@ _LEAST_SHARE = 1e-30
 
 
 class Shortlist(NamedTuple):
-    """A batch's C columns: the frequent words, then a tail with the source's positions."""
+    """The C candidate columns of a batch: the frequent words, then a tail of source positions."""
 
     words: Tensor
-    """[B, C]: each column's extended id."""
+    """This is the [B, C] extended id of each column."""
     columns: Tensor
-    """[B, W]: each extended id's column, or padding's."""
+    """This is the [B, W] column of each extended id, or padding's if it has none."""
     source_columns: Tensor
-    """[B, 1, S]: where the pointer's attention to each position counts."""
+    """This is the [B, 1, S] column that gets the pointer's attention to each position."""
     allowed: Tensor
-    """[B, 1, C]: one for a word that a question can go on with, else zero."""
+    """This [B, 1, C] mask is one for a word that a question can go on with, else zero."""
     is_rare: Tensor
-    """[B, 1, tail]: one for a word of the second level, else zero."""
+    """This [B, 1, tail] mask is one for a word of the second level, else zero."""
     rare_places: Tensor
-    """[B, tail]: that word's place on the second level."""
+    """This is the [B, tail] index of such a word on the second level."""
     allowed_rare: Tensor | None
-    """[B, rare words], where some can be barred."""
+    """This [B, rare words] mask is one for an allowed word. It is None if none can be barred."""
 
     @classmethod
     def of(cls, network: Network, memory: Memory, beam: int) -> "Shortlist":
+        """Build the shortlist for a batch of encoded sources."""
         rare = memory.output.levels[1]
         barred, source_ids = network.barred(memory), memory.extended_ids
         batch, length = source_ids.shape
@@ -68,9 +69,9 @@ class Shortlist(NamedTuple):
     def best(
         self, prediction: Prediction, scores: Tensor, changes: Changes, count: int
     ) -> Candidates:
-        """From the [B, K] beams' `scores` so far, best first."""
+        """Return the `count` best continuations, given the [B, K] beams' `scores`, best first."""
         probs, width = self._mix(prediction), self.words.size(1)
-        # A question that has to end can, however unlikely that is.
+        # The clamp lets a question end when it has to, however unlikely that is.
         endings = probs[..., EOS].clamp_min(_TINY).log() + changes.ending + scores
         top = scores[:, :1].clamp_min(IMPOSSIBLE)
         weights, factors = (scores - top).exp()[..., None], changes.amounts.exp()
@@ -84,7 +85,7 @@ class Shortlist(NamedTuple):
             all_rare = probs[..., RARE : RARE + 1] * weights * factors.amax(2, True).clamp_min(1)
             ceilings = all_rare[..., 0] + (totals[..., rare.start :] * self.is_rare).amax(2)
             margins = (ceilings - best[:, -1:]).flatten()
-            # At least one, as ONNX Runtime crashes on some empty tensors.
+            # At least one row is kept, as ONNX Runtime crashes on some empty tensors.
             hopeful = (margins >= margins.amax(0, True).clamp_max(0)).nonzero()[:, 0]
             more, more_words = self._best_rare(prediction, probs, changes, hopeful, each)
             # The source's rare words were ranked by their copies alone, and `more` has them whole.
@@ -96,7 +97,7 @@ class Shortlist(NamedTuple):
         return Candidates(endings, best.log() + top, parents, words)
 
     def _mix(self, prediction: Prediction) -> Tensor:
-        """[B, K, C] probabilities, less what the second level adds."""
+        """Return the columns' [B, K, C] probabilities, without what the second level adds."""
         first, pointer = prediction.output.level_probs(0, prediction.states), prediction.pointer
         if pointer is not None:
             first = first * pointer.gate[..., None].sigmoid()
@@ -112,7 +113,10 @@ class Shortlist(NamedTuple):
     def _best_rare(
         self, prediction: Prediction, probs: Tensor, changes: Changes, rows: Tensor, count: int
     ) -> tuple[Tensor, Tensor]:
-        """[B, K, count] probabilities and words; zeros outside these of the B * K rows."""
+        """Return the best rare words' [B, K, count] probabilities and ids.
+
+        Only the given `rows` of the B * K are computed, and the rest are zeros.
+        """
         rare, batch, beams = prediction.output.levels[1], probs.size(0), probs.size(1)
 
         def chosen(by_beam: Tensor) -> Tensor:
@@ -123,7 +127,7 @@ class Shortlist(NamedTuple):
             return zeros.index_copy(0, rows, of_chosen).reshape(batch, beams, count)
 
         sources = rows // beams
-        # As shares of the second level's whole, so that its many words need not be scaled.
+        # Copies become shares of the second level's total, so that its many words need no scaling.
         whole = chosen(probs[..., RARE : RARE + 1]).clamp_min(_LEAST_SHARE)
         copied = chosen(probs[..., rare.start :] * self.is_rare) / whole
         mixed = prediction.output.level_probs(1, chosen(prediction.states))
@@ -142,5 +146,5 @@ def _among(words: Tensor, level: slice) -> Tensor:
 
 
 def _places(words: Tensor, level: slice) -> Tensor:
-    """On that level; any valid place for a word that is not on it."""
+    """Return each word's index on the level, or any valid index for a word that is not on it."""
     return (words - level.start) * _among(words, level)

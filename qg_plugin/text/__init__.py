@@ -1,1 +1,1 @@
-"""Tokens, sentences, tags, placeholders, the vocabulary, and finished text from all of these."""
+"""Handles tokens, sentences, tags, placeholders and vocabularies, and restores text from them."""

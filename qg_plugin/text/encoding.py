@@ -1,4 +1,4 @@
-"""Tokens to the ids that a network reads and writes.
+"""Encodes tokens as the ids that a network reads and writes.
 
 Questions are written in *extended* ids. An id below the output vocabulary's size V is that word;
 V + j is the source word that first occurs at position j.
@@ -24,16 +24,18 @@ FEATURES = ("word", "extended", "tag", "shape", "suffix", "answer", "aside")
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """A source text, encoded in one model's vocabulary."""
+
     tokens: Sequence[Token]
     features: NDArray[np.int32]
-    """[position, feature], in the order of FEATURES."""
+    """This is [position, feature], with the features in the order of FEATURES."""
     extended_ids: dict[str, int]
-    """Of each folded source word."""
+    """This maps each folded (lower-cased) source word to its extended id."""
 
 
 @lru_cache(maxsize=200_000)
 def _surface(text: str, spaced: bool) -> tuple[int, int]:
-    """What an unknown word still shows: its shape, and a hash of its ending."""
+    """Return the features that even an unknown word has: its shape, and a hash of its ending."""
     if text.isdigit():
         shape = 0 if len(text) == 4 else 1 if len(text) < 3 else 2
     elif any(map(str.isdigit, text)):
@@ -46,6 +48,7 @@ def _surface(text: str, spaced: bool) -> tuple[int, int]:
 
 
 def encode_source(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Source:
+    """Encode the tokens, up to the model's limit, as one row of features for each position."""
     tokens = tokens[: vocabulary.config.max_source_tokens]
     mapping = placeholders(tokens) if vocabulary.config.placeholders else {}
     word_ids, tag_ids, output_size = vocabulary.word_ids, vocabulary.tag_ids, vocabulary.output_size
@@ -71,7 +74,7 @@ def encode_source(vocabulary: Vocabulary, tokens: Sequence[Token]) -> Source:
 
 
 def encode_question(vocabulary: Vocabulary, source: Source, tokens: Sequence[Token]) -> list[int]:
-    """Ends with EOS. A word that can be neither generated nor copied is UNK."""
+    """Return extended ids that end with EOS. A word that cannot be generated or copied is UNK."""
     if pieces := vocabulary.pieces:
         ids = [piece for token in tokens for piece in pieces.split(fold(token.text))]
         return [*ids[:MAX_QUESTION_TOKENS], EOS]

@@ -1,4 +1,4 @@
-"""What a model reads in place of a token: its lower-cased form, or an entity placeholder."""
+"""Gives each token its key: the folded form or entity placeholder that a model reads for it."""
 
 import re
 from collections import Counter
@@ -15,21 +15,22 @@ _PLACEHOLDER = re.compile(r"[A-Z_]+_\d+")
 
 @lru_cache(maxsize=200_000)
 def fold(text: str) -> str:
+    """Return the folded form of a text: in lower case, and with straight quotes."""
     return text.lower().translate(_STRAIGHT_QUOTES)
 
 
 def is_function_word(word: str) -> bool:
-    """Stop words and punctuation, given folded."""
+    """Tell whether a folded word is a stop word or punctuation."""
     return word in ENGLISH.stop_words or not any(map(str.isalnum, word))
 
 
 def content_words(text: str) -> list[str]:
-    """Folded."""
+    """Return the text's folded words, without its function words."""
     return [w for w in _WORD.findall(fold(text)) if w != "s" and not is_function_word(w)]
 
 
 def placeholders(tokens: Sequence[Token]) -> dict[str, str]:
-    """Maps each folded entity word to its type and order of appearance, such as PERSON_2.
+    """Map each folded entity word to a placeholder of its type and order, such as PERSON_2.
 
     The "the" of "the United States" stays a word: a question's "the" is seldom that one.
     """
@@ -47,10 +48,11 @@ def placeholders(tokens: Sequence[Token]) -> dict[str, str]:
 
 
 def is_placeholder(key: str) -> bool:
-    """Folded words have no capitals, so none can be mistaken for one."""
+    """Tell whether a key is a placeholder. No folded word is, as it has no capitals."""
     return _PLACEHOLDER.fullmatch(key) is not None
 
 
 def keys(tokens: Sequence[Token], mapping: dict[str, str]) -> list[str]:
+    """Return each token's placeholder in `mapping`, or else its folded form."""
     words = [fold(token.text) for token in tokens]
     return [mapping.get(word, word) for word in words] if mapping else words

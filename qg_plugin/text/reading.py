@@ -1,4 +1,4 @@
-"""Raw texts to the tokens that a given model reads."""
+"""Turns raw texts into the tokens that a given model reads."""
 
 import logging
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from .vocabulary import Vocabulary, VocabularyConfig
 
 logger = logging.getLogger(__name__)
 
-# Ample for any real text, and it keeps the work on a sentence from growing with its paragraph.
+# This is ample for any real text, and keeps the work on a sentence from growing with its paragraph.
 _CHARACTERS_PER_TOKEN = 20
 
 
@@ -23,7 +23,7 @@ class Seen(NamedTuple):
     sentence: str
     after: str
     answer: Span | None = None
-    """Of `sentence`."""
+    """This is a span of `sentence`."""
 
 
 def seen_by(config: VocabularyConfig, paragraph: str, sentence: Span, answer: Span | None) -> Seen:
@@ -37,14 +37,14 @@ def seen_by(config: VocabularyConfig, paragraph: str, sentence: Span, answer: Sp
 
 
 def window(sentence: Span, size: int) -> Span:
-    """A paragraph's first `size` tokens, moved on and widened just enough to hold the sentence."""
+    """Return the span of the first `size` tokens, moved and widened just to hold the sentence."""
     start, end = sentence
     first = max(0, min(start, end - size))
     return (first, max(end, first + size)) if start < end else sentence
 
 
 def in_window(tokens: Sequence[Token], sentence: Span, size: int) -> list[Token]:
-    """The window's tokens, with those around the sentence set aside."""
+    """Return the window's tokens, with `aside` set on those outside the sentence."""
     first, last = window(sentence, size)
     return [
         token if sentence[0] <= index < sentence[1] else token._replace(aside=True)
@@ -64,7 +64,7 @@ def _mark_answer(tokens: list[Token], answer: Span | None) -> list[Token]:
 def read_sources(
     vocabulary: Vocabulary, texts: Sequence[Seen]
 ) -> tuple[list[list[Token]], list[int]]:
-    """The tokens, tagged if need be, and the indices of cut sentences."""
+    """Return each text's tokens, tagged if need be, and the indices of sentences that were cut."""
     limit, size = vocabulary.config.max_source_tokens, vocabulary.config.paragraph_tokens
     parts = [
         tokens
@@ -87,6 +87,7 @@ def read_sources(
 
 
 def report_cut(vocabulary: Vocabulary, place: str, sentence: str) -> None:
+    """Warn that a sentence was cut to the model's limit."""
     report_cut_text(place, f"{vocabulary.config.max_source_tokens} tokens", sentence)
 
 
@@ -95,7 +96,7 @@ def report_cut_text(place: str, limit: str, sentence: str) -> None:
 
 
 def read_sentences(vocabulary: Vocabulary, sentences: Sequence[str]) -> list[list[Token]]:
-    """Each without its paragraph. Those that are cut are reported."""
+    """Return the tokens of sentences that have no paragraph, and report any that are cut."""
     sources, cut = read_sources(vocabulary, [Seen("", sentence, "") for sentence in sentences])
     for index in cut:
         report_cut(vocabulary, "a sentence", sentences[index])

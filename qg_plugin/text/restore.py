@@ -1,4 +1,4 @@
-"""A model's extended ids back to a finished question: real words, their case, their spacing."""
+"""Restores a question from extended ids, with its real words, their case and their spacing."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _SENTENCE_ENDS = frozenset(ENGLISH.sentence_ends)
 
 
 def spell(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> dict[int, str]:
-    """The folded words up to EOS, each under the place in `ids` where it starts."""
+    """Return the folded words up to EOS, each under the position in `ids` where it starts."""
     ids = ids[: ids.index(EOS)] if EOS in ids else ids
     size = vocabulary.output_size
     in_source = {} if vocabulary.pieces else {i: word for word, i in source.extended_ids.items()}
@@ -33,7 +33,7 @@ def spell(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> dict[in
 
 
 def restore(vocabulary: Vocabulary, source: Source, ids: Sequence[int]) -> list[Token]:
-    """One token per word that `spell` gives. A source with no words has no question."""
+    """Return a cased, spaced token for each word of `spell`, or none for an empty source."""
     if not source.tokens:
         return []
     words = list(spell(vocabulary, source, ids).values())
@@ -76,7 +76,7 @@ def _opens_single_quote(tokens: Sequence[Token], position: int) -> bool:
 
 
 def _align(words: Sequence[str], source_words: Sequence[str]) -> list[int | None]:
-    """Each word's place in the source. The longest shared runs choose first."""
+    """Return each word's position in the source, or None. The longest shared runs choose first."""
     places = defaultdict(list)
     for position, word in enumerate(source_words):
         places[word].append(position)
@@ -97,7 +97,7 @@ def _align(words: Sequence[str], source_words: Sequence[str]) -> list[int | None
 def _source_form(
     vocabulary: Vocabulary, tokens: Sequence[Token], position: int, continues: bool, continued: bool
 ) -> str:
-    """The source's spelling, less a capital that it owes only to its place there.
+    """Return the source's spelling, without a capital that it owes only to its position there.
 
     `continues` and `continued` say that the question has the word before and the word after too.
     """
@@ -114,7 +114,7 @@ def _source_form(
 
 
 def _starts_sentence(tokens: Sequence[Token], position: int) -> bool:
-    """Quotes, brackets and bullets may stand before a sentence's first word."""
+    """Tell whether the token is a sentence's first word, after any quotes, brackets or bullets."""
     for token in reversed(tokens[:position]):
         if token.text in _SENTENCE_ENDS or any(map(str.isalnum, token.text)):
             return token.text in _SENTENCE_ENDS

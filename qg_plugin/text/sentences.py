@@ -32,6 +32,7 @@ def _is_abbreviation(word: str) -> bool:
 
 
 def _is_boundary(ending: str, following: str, has_capitals: bool) -> bool:
+    """Tell whether a sentence ends between the text `ending` and the word `following`."""
     word = _FOOTNOTES.sub("", ending).split()[-1].rstrip(_CLOSERS)
     following = following.lstrip(_OPENERS)
     if not word.endswith(tuple(ENGLISH.sentence_ends)) or not following[:1].isalnum():
@@ -68,7 +69,7 @@ def split_sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *ends])]
 
 
-@lru_cache(maxsize=4)  # The questions of one context come together.
+@lru_cache(maxsize=4)  # A small cache will do, as the questions of one context come together.
 def _all_spans(text: str) -> list[Span]:
     return list(sentence_spans(text))
 

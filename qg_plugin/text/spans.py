@@ -1,4 +1,4 @@
-"""Finds a piece of text in the text that it was taken from, and puts one on a line."""
+"""Finds a piece of text in the text that it was taken from, and puts text on one line."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ def one_line(text: str | None) -> str:
 
 
 def locate(part: str, text: str, near: int | None) -> Span | None:
-    """Where `part` stands in `text`. Editing shifts offsets, so `near` is only a hint."""
+    """Return the span of `part` in `text`, or None. Edits shift offsets, so `near` is a hint."""
     part = part.strip()
     if not part:
         return None

@@ -1,4 +1,4 @@
-"""Sub-word pieces for the vanilla Transformer, from sentencepiece."""
+"""Splits words into sub-word pieces with sentencepiece, for the vanilla Transformer."""
 
 import base64
 import io
@@ -7,13 +7,13 @@ from functools import lru_cache
 
 from ..errors import QGError, require
 
-# Marks a piece that goes on with the word before it. No folded word has capitals.
+# This marks a piece that continues the word before it. No folded word has capitals.
 CONTINUES = "AND:"
 _WORD_START = "▁"
 
 
 def learn_pieces(word_counts: Mapping[str, int], size: int) -> str:
-    """A byte-pair model of at most `size` pieces, as text. Its special ids are the vocabulary's."""
+    """Learn at most `size` byte-pair pieces, with our special ids. Return the model as base64."""
     require("sentencepiece", "--subwords", "subwords")
     from sentencepiece import SentencePieceTrainer
 
@@ -41,15 +41,17 @@ def learn_pieces(word_counts: Mapping[str, int], size: int) -> str:
 
 
 class Pieces:
+    """A sentencepiece model, loaded from the text that `learn_pieces` returns."""
+
     def __init__(self, model: str) -> None:
         require("sentencepiece", "a sub-word model", "subwords")
         from sentencepiece import SentencePieceProcessor
 
         self._processor = SentencePieceProcessor(model_proto=base64.b64decode(model))
         self.split = lru_cache(maxsize=200_000)(self._processor.encode)
-        """A folded word's piece ids."""
+        """This function returns the piece ids of a folded word."""
 
     def names(self) -> Iterable[str]:
-        """In the order of their ids. A piece that starts a word looks like that word."""
+        """Yield the pieces in the order of their ids. One that starts a word has no marker."""
         for piece in map(self._processor.id_to_piece, range(len(self._processor))):
             yield piece[1:] if piece.startswith(_WORD_START) else CONTINUES + piece

@@ -1,4 +1,4 @@
-"""Parts of speech and named entities, from spaCy's small English pipeline."""
+"""Tags parts of speech and named entities with spaCy's small English pipeline."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -16,6 +16,7 @@ PIPELINE = "en_core_web_sm"
 
 
 def require_tagger() -> None:
+    """Raise an error that says how to install the pipeline, if it is missing."""
     if find_spec(PIPELINE) is None:
         raise QGError(f"tags need spaCy's {PIPELINE}: run `python -m spacy download {PIPELINE}`")
 
@@ -29,6 +30,7 @@ def _tagger() -> "Language":
 
 
 def tag_sentences(sentences: Sequence[str]) -> list[list[Token]]:
+    """Tokenise each sentence, and give its tokens their tags and entity types."""
     from spacy.tokens import Doc
 
     tagger = _tagger()
@@ -44,7 +46,7 @@ def tag_sentences(sentences: Sequence[str]) -> list[list[Token]]:
 
 
 def tag_texts(texts: Sequence[str]) -> list[list[Token]]:
-    """Tags each sentence alone, as `qg prepare` does, so that its neighbours never matter."""
+    """Tag each sentence of each text alone, as `qg prepare` does, so neighbours never matter."""
     split = [split_sentences(text) for text in texts]
     tagged = iter(tag_sentences([sentence for sentences in split for sentence in sentences]))
     return [[token for _ in sentences for token in next(tagged)] for sentences in split]

@@ -1,4 +1,4 @@
-"""The one tokeniser. Tokens keep the white space before them, so joining them loses nothing."""
+"""Tokenises text. Tokens keep the white space before them, so joining them loses nothing."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,22 +10,24 @@ if TYPE_CHECKING:
 
 # spaCy's affix rules take quadratic time on an unbroken run, so long runs are fed in pieces.
 _CHUNK = re.compile(r"(\s*)(\S{1,100})")
-# spaCy keeps every word that it has seen, and a corpus has no end of them.
+# spaCy keeps every word that it has seen, so its tokeniser is replaced after this many.
 _MOST_WORDS_KEPT = 50_000
 
 
 class Token(NamedTuple):
+    """A word or punctuation mark, with its spacing and annotations."""
+
     text: str
     gap: str = " "
-    """The white space before the token."""
+    """This is the white space before the token."""
     tag: str = ""
-    """Its Penn Treebank part of speech, once tagged."""
+    """This is its Penn Treebank part of speech, once it is tagged."""
     entity: str = ""
-    """The type of the named entity that it is part of, if any."""
+    """This is the type of the named entity that it is part of, if any."""
     aside: bool = False
-    """Whether it is from the paragraph around the sentence that is asked about."""
+    """This is true if it is from the paragraph around the sentence that is asked about."""
     in_answer: bool = False
-    """Whether it is part of the answer that the question is to have."""
+    """This is true if it is part of the answer that the question is to have."""
 
 
 @cache
@@ -37,7 +39,7 @@ def _tokenizer() -> "Tokenizer":
 
 @lru_cache(maxsize=200_000)
 def _split_chunk(gap: str, chunk: str) -> tuple[Token, ...]:
-    # No rule splits plain letters but an exception, and spaCy is slow to find that out.
+    # Only a listed exception splits a run of plain letters, and spaCy is slow to find that out.
     if chunk.isascii() and chunk.isalpha() and chunk not in _tokenizer().rules:
         return (Token(chunk, gap),)
     if len(_tokenizer().vocab) > _MOST_WORDS_KEPT:
@@ -46,7 +48,7 @@ def _split_chunk(gap: str, chunk: str) -> tuple[Token, ...]:
 
 
 def iter_tokens(text: str) -> Iterator[Token]:
-    """Lazy, so that a caller with a length limit pays only for what it takes."""
+    """Yield tokens lazily, so that a caller with a length limit pays only for what it takes."""
     for match in _CHUNK.finditer(text.rstrip()):
         yield from _split_chunk(*match.groups())
 
@@ -56,17 +58,17 @@ def tokenize(text: str) -> list[Token]:
 
 
 def join(tokens: Iterable[Token]) -> str:
-    """The text that was tokenised, without any white space at its end."""
+    """Return the text that was tokenised, without any white space at its end."""
     return "".join(token.gap + token.text for token in tokens)
 
 
 def join_line(tokens: Iterable[Token]) -> str:
-    """The text on one line, with single spaces."""
+    """Return the tokens' text on one line, with single spaces."""
     return " ".join(join(tokens).split())
 
 
 def offsets(tokens: Iterable[Token]) -> Iterator[tuple[int, int]]:
-    """Each token's start and end in `join(tokens)`."""
+    """Yield each token's start and end in `join(tokens)`."""
     end = 0
     for token in tokens:
         start = end + len(token.gap)

@@ -1,4 +1,4 @@
-"""A model's words, and how they are chosen from the training pairs."""
+"""Defines a model's vocabulary, and chooses it from the training pairs."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +11,8 @@ from .keys import fold, is_function_word, is_placeholder, keys, placeholders
 from .subwords import Pieces, learn_pieces
 from .tokens import Token
 
-# The same ids as in a fairseq dictionary. In capitals, so that no folded word equals one.
+# These have the same ids as in a fairseq dictionary. Their capitals set them apart from folded
+# words.
 SPECIALS = ("<BOS>", "<PAD>", "<EOS>", "<UNK>")
 BOS, PAD, EOS, UNK = range(len(SPECIALS))
 
@@ -24,7 +25,9 @@ _SHARE_OF_STOCK_NAME = 0.02
 
 @dataclass
 class VocabularyConfig:
-    # Not `copy`: on fairseq's config objects that name is a method.
+    """The settings that decide which words a model reads and writes."""
+
+    # This is not named `copy`, which is a method of fairseq's config objects.
     copying: bool = field(default=True, metadata={"help": "copy source words with a pointer"})
     placeholders: bool = field(
         default=True, metadata={"help": "replace named entities with PERSON_1, DATE_1, ..."}
@@ -60,16 +63,18 @@ class VocabularyConfig:
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """A model's words and tags, in the order of their ids."""
+
     config: VocabularyConfig
     words: list[str]
-    """Specials, output words, other words with a learned embedding, words with only a vector."""
+    """The order is specials, output words, other learned words, then words with only a vector."""
     output_size: int
     learned_size: int
     tags: list[str]
     spellings: dict[str, str]
-    """A word's usual form inside a sentence, where that is not the word itself."""
+    """This maps a word to its usual form inside a sentence, where that is not the word itself."""
     subword_model: str = ""
-    """With `subwords`, sentencepiece's model. `words` then names its pieces."""
+    """With `subwords`, this is sentencepiece's model, and `words` names its pieces."""
 
     @cached_property
     def pieces(self) -> Pieces | None:
@@ -88,7 +93,7 @@ class Vocabulary:
         return self.config.placeholders or self.config.pos
 
     def must_be_in_source(self) -> list[bool]:
-        """For each output word, whether it is barred from the questions of sources without it."""
+        """Tell for each output word whether it may be written only if the source has it."""
         return [is_placeholder(word) for word in self.words[: self.output_size]]
 
 
@@ -97,7 +102,7 @@ def build_vocabulary(
     examples: Iterable[tuple[Sequence[Token], Iterable[Sequence[Token]]]],
     vector_forms: Mapping[str, str] | None = None,
 ) -> Vocabulary:
-    """From each distinct source with its questions.
+    """Choose a vocabulary from each distinct source with its questions.
 
     `vector_forms` maps the words that have a vector, most frequent first, to their usual form.
     """
@@ -149,6 +154,7 @@ def build_vocabulary(
     words = dict.fromkeys(SPECIALS)
 
     def fill(size: int, candidates: Iterable[str]) -> int:
+        """Add new candidates to `words` until it has `size`, and return its length."""
         new = (word for word in candidates if word not in words)
         for word in islice(new, max(0, size - len(words))):
             words[word] = None
@@ -169,6 +175,6 @@ def _spellings(words: Iterable[str], usual: Mapping[str, str]) -> dict[str, str]
 
 
 def _ranked(counts: Counter[str], min_count: int = 1) -> list[str]:
-    """Ties go by spelling, so that the order of the training pairs does not matter."""
+    """Rank words by count, then by spelling, so that the order of the pairs does not matter."""
     kept = (word for word, count in counts.items() if count >= min_count)
     return sorted(kept, key=lambda word: (-counts[word], word))

@@ -1,4 +1,4 @@
-"""A frozen encoder's vectors on disk, so that it runs once per sentence across epochs and runs."""
+"""Caches a frozen encoder's vectors on disk, so that it reads a sentence once in all runs."""
 
 import hashlib
 import sqlite3
@@ -23,7 +23,7 @@ def _key(words: Words) -> bytes:
 
 
 class VectorCache:
-    """SQLite keeps it whole through a kill, and lets several workers share it."""
+    """Sentences' vectors in SQLite, which survives a kill and lets several workers share it."""
 
     def __init__(self, path: Path, layers: int, width: int) -> None:
         self.path, self.shape = path, (-1, layers, width)
@@ -35,6 +35,7 @@ class VectorCache:
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
+        """Report a database error as a fault of the cache file."""
         try:
             yield
         except sqlite3.Error as error:
@@ -43,6 +44,7 @@ class VectorCache:
             ) from None
 
     def get(self, sentences: Iterable[Words]) -> dict[Words, Tensor]:
+        """Return the [word, layer, width] vectors of those sentences that are cached."""
         query = f"SELECT data FROM {_TABLE} WHERE key = ?"
         with self._blamed():
             return {

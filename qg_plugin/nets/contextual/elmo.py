@@ -1,4 +1,4 @@
-"""ELMo (Peters et al., 2018), from its official options and HDF5 weights."""
+"""Implements ELMo (Peters et al., 2018), from its official options and HDF5 weights."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,12 +13,12 @@ from ...errors import QGError, require
 from ...files.jsonl import parse_json
 from ...files.text import read_text
 
-# A word is its UTF-8 bytes. These ids follow the bytes.
+# A word is read as its UTF-8 bytes. These special ids follow the 256 byte values.
 _SENTENCE_START, _SENTENCE_END, _WORD_START, _WORD_END, _FILLER = range(256, 261)
 _WORDS_PER_CONVOLUTION = 256
 
 States = dict[tuple[int, int], tuple[Tensor, Tensor]]
-"""The hidden state and cell of each direction and layer."""
+"""This maps each direction and layer to its hidden state and cell."""
 
 
 def is_elmo(folder: Path) -> bool:
@@ -26,6 +26,7 @@ def is_elmo(folder: Path) -> bool:
 
 
 def _only(folder: Path, pattern: str) -> Path:
+    """Return the one file in the folder that matches the pattern."""
     found = list(folder.glob(pattern))
     if len(found) != 1:
         raise QGError(f"{folder}: ELMo needs one file named like {pattern}, not {len(found)}")
@@ -33,11 +34,12 @@ def _only(folder: Path, pattern: str) -> Path:
 
 
 def _cell(direction: int, layer: int) -> str:
+    """Return the name of an LSTM cell's group in the HDF5 file."""
     return f"RNN_{direction}/RNN/MultiRNNCell/Cell{layer}/LSTMCell"
 
 
 def _shapes(lstm: dict[str, Any], cnn: dict[str, Any]) -> dict[str, tuple[int, ...]]:
-    """Each weight that these options call for."""
+    """Return the name and shape of each weight that these options call for."""
     letters, width, cells = cnn["embedding"]["dim"], lstm["projection_dim"], lstm["dim"]
     filters = sum(count for _, count in cnn["filters"])
     shapes: dict[str, tuple[int, ...]] = {
@@ -60,6 +62,8 @@ def _shapes(lstm: dict[str, Any], cnn: dict[str, Any]) -> dict[str, tuple[int, .
 
 
 class Elmo(nn.Module):
+    """A character CNN under a bidirectional LSTM language model, with frozen weights."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__()
         require("h5py", "ELMo", "contextual")
@@ -91,7 +95,7 @@ class Elmo(nn.Module):
         return inputs @ self.get_buffer(f"{group}/W_{part}") + self.get_buffer(f"{group}/b_{part}")
 
     def _embed(self, spellings: Sequence[Sequence[int]]) -> Tensor:
-        """[words, width / 2], from each word's letters alone."""
+        """Return [words, width / 2] embeddings, from each word's letters alone."""
         table, length = self.get_buffer("char_embed"), self.word_length
         marked = [[_WORD_START, *word[: length - 2], _WORD_END] for word in spellings]
         ids = torch.tensor([word + [_FILLER] * (length - len(word)) for word in marked])
@@ -111,7 +115,7 @@ class Elmo(nn.Module):
         return self._affine(words, "CNN_proj", "proj")
 
     def _run_layer(self, inputs: Tensor, where: tuple[int, int], states: States) -> Tensor:
-        """A loop over time, as no fused kernel clips the cell and the projection."""
+        """Run one LSTM layer step by step, as no fused kernel clips the cell and the projection."""
         weight, bias, projection = (
             self.get_buffer(f"{_cell(*where)}/{name}") for name in ("W_0", "B", "W_P_0")
         )
@@ -133,7 +137,7 @@ class Elmo(nn.Module):
     def forward(
         self, sentences: Sequence[Sequence[str]], states: States | None = None
     ) -> list[Tensor]:
-        """[word, layer, width] for each sentence.
+        """Return [word, layer, width] vectors for each sentence.
 
         The original carries its states from one batch to the next; pass one dict to do so, with
         one sentence a call. From zeros, a sentence's vectors do not depend on other sentences.

@@ -1,4 +1,4 @@
-"""A frozen encoder as the networks see it: named in a saved model, and loaded on first use."""
+"""Wraps a frozen encoder for the networks. A saved model names it, and it loads on first use."""
 
 import hashlib
 from collections.abc import Sequence
@@ -21,12 +21,14 @@ _WORDS_PER_BATCH = 2048
 
 @dataclass(frozen=True)
 class ContextualSpec:
+    """What a saved model records about its contextual encoder."""
+
     name: str
-    """A folder, or a name on the Hugging Face hub."""
+    """This is a folder, or a name on the Hugging Face hub."""
     layers: int
     width: int
     fingerprint: str
-    """Of the weights, so that the encoder may move but not change."""
+    """This is a hash of the weights, so that the encoder may move but not change."""
 
 
 def _load(name: str) -> tuple[Elmo | HuggingFaceEncoder, ContextualSpec]:
@@ -41,12 +43,15 @@ def _load(name: str) -> tuple[Elmo | HuggingFaceEncoder, ContextualSpec]:
 
 
 class ContextualEncoder:
+    """Gives sentences their contextual vectors, from a cache where it can."""
+
     def __init__(self, spec: ContextualSpec) -> None:
         self.spec = spec
         self.cache: VectorCache | None = None
 
     @classmethod
     def open(cls, name: str) -> "ContextualEncoder":
+        """Load an encoder now, from its folder or its name on the hub."""
         model, spec = _load(name)
         encoder = cls(spec)
         encoder.model = model
@@ -54,6 +59,7 @@ class ContextualEncoder:
 
     @cached_property
     def model(self) -> Elmo | HuggingFaceEncoder:
+        """The encoder itself, which is refused if its weights are not the recorded ones."""
         advice = (
             "if it has moved, give its place in an exported model's model.json, under contextual"
         )
@@ -71,6 +77,7 @@ class ContextualEncoder:
         return model
 
     def cache_in(self, folder: Path) -> None:
+        """Keep the vectors in a file in this folder, unless a cache is open already."""
         self.cache = self.cache or VectorCache(
             folder / f"contextual-{self.spec.fingerprint}.sqlite", self.spec.layers, self.spec.width
         )
@@ -78,7 +85,7 @@ class ContextualEncoder:
     def __call__(
         self, sentences: Sequence[Sequence[Token]], device: torch.device, length: int = 1
     ) -> Tensor:
-        """[B, S, layer, width] in fp16, each vector normalised; padded with zeros to `length`."""
+        """Return normalised [B, S, layer, width] vectors in fp16, zero-padded to `length`."""
         texts = [tuple(token.text for token in tokens) for tokens in sentences]
         known = self.cache.get(texts) if self.cache else {}
         new = self._compute([text for text in dict.fromkeys(texts) if text not in known], device)
@@ -93,12 +100,14 @@ class ContextualEncoder:
         return padded.to(device)
 
     def _compute(self, texts: list[Words], device: torch.device) -> dict[Words, Tensor]:
+        """Run the encoder on the texts, in batches of similar length."""
         vectors = {}
         waiting = sorted(filter(None, texts), key=len, reverse=True)
         while waiting:
             size = max(1, _WORDS_PER_BATCH // len(waiting[0]))
             batch, waiting = waiting[:size], waiting[size:]
-            # Loaded outside inference mode, as the weights may serve a training step later.
+            # The model loads outside inference mode, as its weights may serve a training step
+            # later.
             with (
                 torch.inference_mode(False),
                 torch.no_grad(),
@@ -118,5 +127,6 @@ class LayerMix(nn.Module):
         self.projection = nn.Linear(spec.width, width, bias=False)
 
     def forward(self, layers: Tensor) -> Tensor:
+        """Mix [B, S, layer, width] vectors into [B, S, D]."""
         shares = self.shares.softmax(dim=0)
         return self.projection(torch.einsum("bslw,l->bsw", layers.to(shares.dtype), shares))

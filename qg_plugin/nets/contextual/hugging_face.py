@@ -1,4 +1,4 @@
-"""Any Hugging Face text encoder, with its sub-word vectors averaged into words."""
+"""Wraps any Hugging Face text encoder, and averages its sub-word vectors into words."""
 
 from collections.abc import Iterable, Sequence
 from math import ceil
@@ -9,12 +9,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..transformers_loading import load_pretrained
 
-# As many as ELMo has. They are spread evenly, and the last is the top one.
+# We take as many layers as ELMo has. They are spread evenly, and the last is the top one.
 _LAYERS = 3
 _LONGEST_STRETCH = 512
 
 
 class HuggingFaceEncoder(nn.Module):
+    """A Hugging Face encoder with the same interface as `Elmo`."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
         refusal = f"{name}: neither ELMo's folder nor a Hugging Face model"
@@ -32,10 +34,11 @@ class HuggingFaceEncoder(nn.Module):
         self.layers, self.width = _LAYERS, config.hidden_size
 
     def own_weights(self) -> Iterable[Tensor]:
+        """Return the weights that came from the model's files, without any drawn at random."""
         return self._loaded
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> list[Tensor]:
-        """[word, layer, width] for each sentence. One too long for the model is read in parts."""
+        """Return [word, layer, width] for each sentence. One that is too long is read in parts."""
         parts = self.tokenizer(
             list(map(list, sentences)),
             is_split_into_words=True,
@@ -54,7 +57,7 @@ class HuggingFaceEncoder(nn.Module):
 
         lengths = list(map(len, sentences))
         starts = torch.tensor([0, *lengths]).cumsum(dim=0).tolist()
-        spare = starts[-1]  # Takes the markers and the padding.
+        spare = starts[-1]  # This extra row collects the special tokens and the padding.
         owners = torch.full(ids.shape, spare)
         for part, sentence in enumerate(parts["overflow_to_sample_mapping"]):
             words = [spare if w is None else starts[sentence] + w for w in parts.word_ids(part)]

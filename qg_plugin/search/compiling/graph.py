@@ -1,4 +1,4 @@
-"""A graph of ONNX operators, and the ONNX Runtime session that runs it on the calling thread."""
+"""Builds a graph of ONNX operators, and runs it with ONNX Runtime on the calling thread."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -18,14 +18,14 @@ _ERRORS_ONLY = 3
 def _session(model: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, _ERRORS_ONLY
-    # Its rewrites differ between releases, and might make a row depend on its batch.
+    # The optimiser's rewrites differ between releases, and might make a row depend on its batch.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_mem_pattern = False  # It would keep a plan for every shape that it meets.
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 class Graph:
-    """A string names a value. Equal nodes are made once, and unused ones are left out."""
+    """An ONNX graph with named values. Equal nodes are merged, and unused ones dropped."""
 
     def __init__(self) -> None:
         self.nodes: dict[str, Node] = {}
@@ -38,11 +38,12 @@ class Graph:
         return self._names.setdefault(key, f"v{len(self._names)}")
 
     def input(self, element: str) -> str:
+        """Add an input of this element type, and return its name."""
         self._inputs[name := self._name(object())] = element
         return name
 
     def lend(self, array: np.ndarray) -> str:
-        """A constant that is passed in on each run, as building it in would copy it."""
+        """Add a constant that is passed in on each run, as building it in would copy it."""
         self._lent[name := self.input(array.dtype.name)] = array
         return name
 
@@ -52,6 +53,7 @@ class Graph:
         return name
 
     def add(self, operator: str, *inputs: str, **settings: Setting) -> str:
+        """Add a node, and return the name of its first output."""
         node = Node(operator, inputs, tuple(settings.items()))
         self.nodes[name := self._name(repr(node))] = node
         return name
@@ -59,7 +61,7 @@ class Graph:
     def compile(
         self, inputs: Sequence[str], outputs: dict[str, str]
     ) -> Callable[[Sequence[np.ndarray]], dict[str, np.ndarray]]:
-        """`outputs` maps names to element types. Several threads may call the result at once."""
+        """Return a thread-safe function that runs the graph. `outputs` maps names to types."""
         used = set(outputs)
         for name, node in reversed(self.nodes.items()):
             if used.intersection(outputs_of(name, node.operator)):

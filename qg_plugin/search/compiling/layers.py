@@ -1,4 +1,4 @@
-"""torch's layers in ONNX operators.
+"""Expresses torch's layers in ONNX operators.
 
 On the way to an int8 layer, a row must get the same bits whatever else is in its batch: rounding to
 8 bits would turn a difference in the last digit into another question.
@@ -16,16 +16,17 @@ from .onnx_format import outputs_of
 from .recording import Recording, only
 
 END = 2**62
-"""As a slice's stop."""
-# Without VNNI, x86 adds two products in 16 bits, and 2 * 255 * 63 is what fits.
+"""As a slice's stop, this means the end of the axis."""
+# Without VNNI instructions, x86 adds two products in 16 bits, and 2 * 255 * 63 is what fits.
 _WEIGHT_STEPS, _INPUT_STEPS = 63, 127
 # Rounding the input of a narrower layer, such as the gate's, costs more than it saves.
 _NARROWEST_INT8 = 8
 WIDEST_STEADY_HEAD = 128
-"""Where a wider attention head's sums are split depends on the padded length."""
+"""In a wider attention head, the order of summation depends on the padded length."""
 
 
 def _untransposed(r: Recording, x: Any, rank: int) -> tuple[str, Sequence[int]]:
+    """Return the value that `x` is a transpose of, or else `x`, with the order of its axes."""
     node = r.graph.nodes.get(name := r.name(x))
     if node and node.operator == "Transpose":
         return node.inputs[0], dict(node.settings)["perm"]  # type: ignore[return-value]
@@ -33,7 +34,7 @@ def _untransposed(r: Recording, x: Any, rank: int) -> tuple[str, Sequence[int]]:
 
 
 def permute(r: Recording, x: Any, *order: int) -> str:
-    """It copies, where torch's does not, so two in a row become one or none."""
+    """Transpose `x`. ONNX copies where torch does not, so two in a row become one or none."""
     name, earlier = _untransposed(r, x, len(order))
     joined = [earlier[dim] for dim in order]
     return name if joined == sorted(joined) else r("Transpose", name, perm=joined)
@@ -48,6 +49,7 @@ def matmul(r: Recording, left: Tensor, right: Tensor) -> str:
 
 
 def _linear(r: Recording, x: Any, weight: Tensor, bias: Tensor | None = None) -> str:
+    """Record a linear layer, quantised to int8 if that is asked for and the layer is wide."""
     only(not r.is_traced(weight), "a linear layer with fixed weights")
     if r.int8 and len(weight) >= _NARROWEST_INT8:
         # Each input row has a scale of its own, and so do each output's weights.
@@ -85,7 +87,7 @@ def _attention(r: Recording, queries: Tensor, keys: Tensor, values: Tensor, visi
 def _depthwise_convolution(
     r: Recording, image: Tensor, weight: Tensor, bias: Tensor, *how: Any
 ) -> str:
-    """As shifted products, since ONNX Runtime's own takes one channel at a time."""
+    """Record the convolution as shifted products, as ONNX Runtime's takes a channel at a time."""
     span = weight.size(3)
     keeps_length = how == ((1, 1), (0, span // 2), (1, 1), len(weight))
     only(keeps_length and weight.size(2) == 1, "a depthwise convolution that keeps a row's length")

@@ -1,4 +1,4 @@
-"""Tensors or arrays inside tuples, lists and dictionaries."""
+"""Walks nests: tensors or arrays inside tuples, lists and dictionaries."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ _LEAVES, _SEQUENCES = (ndarray, Tensor), (list, tuple)
 
 
 def map_leaves(change: Callable[[Any], Any], nest: Any) -> Any:
-    """The same nest, with each tensor and array changed. Anything else is kept as it is."""
+    """Return the nest with `change` applied to each tensor and array, and all else kept."""
     if isinstance(nest, _LEAVES):
         return change(nest)
     if isinstance(nest, _SEQUENCES):
@@ -23,6 +23,7 @@ def map_leaves(change: Callable[[Any], Any], nest: Any) -> Any:
 
 
 def leaves(nest: Any) -> list[Any]:
+    """Return the nest's tensors and arrays, in order."""
     found: list[Any] = []
     map_leaves(found.append, nest)
     return found

@@ -18,13 +18,15 @@ Setting = int | float | str | Sequence[int]
 
 
 class Node(NamedTuple):
+    """One use of an ONNX operator, with its inputs' names and its attributes."""
+
     operator: str
     inputs: tuple[str, ...]
     settings: tuple[tuple[str, Setting], ...]
 
 
 def outputs_of(name: str, operator: str) -> list[str]:
-    """The first is named as its node is."""
+    """Return the names of a node's outputs. The first has the node's own name."""
     return [name, *(f"{name}.{place}" for place in range(1, _OUTPUTS.get(operator, 1)))]
 
 
@@ -34,7 +36,7 @@ def write_model(
     inputs: Mapping[str, str],
     outputs: Mapping[str, str],
 ) -> bytes:
-    """Inputs and outputs are given with their element types, and may have any shape."""
+    """Serialise a model. Inputs and outputs map to their element types, and take any shape."""
     graph = _message(
         *((1, _node(*named)) for named in nodes.items()),
         (2, "traced"),
@@ -52,6 +54,7 @@ def _varint(number: int) -> bytes:
 
 
 def _message(*fields: tuple[int, int | float | str | bytes]) -> bytes:
+    """Encode a protobuf message from its (field number, value) pairs."""
     parts = []
     for number, value in fields:
         if isinstance(value, int):

@@ -1,4 +1,4 @@
-"""torch's functions in ONNX operators, as far as the networks and the search use them.
+"""Expresses torch's functions in ONNX operators, as far as the networks and search use them.
 
 Each takes the recording and the function's own arguments, and gives the name of its result.
 """
@@ -26,7 +26,10 @@ def _binary(operator: str, r: Recording, left: Any, right: Any) -> str:
 
 
 def _divide(whole: bool, r: Recording, left: Any, right: Any) -> str:
-    """ONNX rounds whole numbers towards zero, so // is right only for what is not negative."""
+    """Record a division. ONNX rounds integers towards zero, so
+
+    must not get negative ones.
+    """
     only(
         torch.result_type(left, right).is_floating_point != whole, "/ of floats and // of integers"
     )
@@ -43,7 +46,7 @@ def _where(r: Recording, condition: Tensor, chosen: Any, other: Any) -> str:
 
 
 def _logsumexp(r: Recording, x: Tensor, dim: int) -> str:
-    """ReduceLogSumExp is not vectorised."""
+    """Record logsumexp from simpler operators, as ReduceLogSumExp is not vectorised."""
     largest = _reduce("ReduceMax", r, x, dim, keepdim=True)
     total = r("ReduceSum", r("Exp", r("Sub", x, largest)), r.sizes(dim))
     return r("Squeeze", r("Add", r("Log", total), largest), r.sizes(dim))
@@ -149,7 +152,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "div": partial(_divide, False),
     "floordiv": partial(_divide, True),
     "ne": lambda r, left, right: r("Not", _binary("Equal", r, left, right)),
-    # Sigmoid itself is too rough in its tails to take the logarithm of.
+    # ONNX's own Sigmoid is too inexact in its tails to take the logarithm of.
     "sigmoid": lambda r, x: r("Reciprocal", r("Add", r("Exp", r("Neg", x)), np.float32(1))),
     "where": _where,
     "masked_fill": lambda r, x, mask, value: _where(r, mask, value, x),
@@ -157,7 +160,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "to": lambda r, x, dtype: r.cast(x, dtype),
     "float": lambda r, x: r.cast(x, torch.float32),
     "long": lambda r, x: r.cast(x, torch.int64),
-    # Along a dimension
+    # These work along a dimension.
     "sum": _sum,
     "amax": partial(_reduce, "ReduceMax"),
     "argmax": lambda r, x, dim: r("ArgMax", x, axis=dim, keepdims=0),
@@ -165,7 +168,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "softmax": lambda r, x, dim: r("Softmax", x, axis=dim),
     "log_softmax": lambda r, x, dim: r("LogSoftmax", x, axis=dim),
     "topk": _topk,
-    # Shapes
+    # These make or change shapes.
     "getitem": _index,
     "reshape": lambda r, x, *sizes: r("Reshape", x, r.sizes(*sizes)),
     "view_as": lambda r, x, like: r("Reshape", x, r("Shape", like)),
@@ -186,7 +189,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     ],
     "eye": _eye,
     "new_zeros": lambda r, x, *sizes: r("Expand", r.cast(0, x.dtype), r.sizes(*sizes)),
-    # By index
+    # These read or write by index.
     "gather": lambda r, x, dim, index: r("GatherElements", x, index, axis=dim),
     "index_select": lambda r, x, dim, index: r("Gather", x, index, axis=dim),
     "take_along_dim": _take_along_dim,

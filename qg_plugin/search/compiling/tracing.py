@@ -20,6 +20,8 @@ _NEVER_VARY = frozenset({"dtype", "device", "dim"})
 
 
 class _Tracer(TorchFunctionMode):
+    """Records the ONNX form of each torch call that takes a traced tensor."""
+
     def __init__(self, recording: Recording) -> None:
         super().__init__()
         self.recording = recording
@@ -48,7 +50,7 @@ class _Tracer(TorchFunctionMode):
 def compile_function(
     function: Callable[..., Any], *examples: Any, int8: bool
 ) -> Callable[..., Any]:
-    """The result takes and gives NumPy arrays wherever `function` has tensors, nested alike.
+    """Compile `function` to take and return NumPy arrays in place of tensors, nested alike.
 
     Tensors that `function` reaches otherwise, such as weights, become constants, and so do
     arguments that are not tensors.
