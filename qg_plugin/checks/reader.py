@@ -1,4 +1,4 @@
-"""An extractive reader. It answers a question from its passage, or finds that it cannot."""
+"""An extractive reader: a model that answers a question with a span of its passage, or declines."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -18,30 +18,35 @@ _UNWRAP = str.maketrans("\r\n\t", "   ")
 
 
 class ReaderAnswer(NamedTuple):
+    """The reader's answer to one question, as a distribution over spans of the context."""
+
     context: str
     spans: list[tuple[Span, float]]
-    """The likeliest answers and their probabilities. Most of what is left is for no answer."""
+    """These are the likeliest spans and their probabilities. Most of the rest goes to no answer."""
 
     def agreement(self, answer: str) -> float:
-        """The F1 that the reader's own answer is expected to have with this one."""
+        """Return the expected F1 between the reader's answer and this one."""
         return min(1.0, sum(p * overlap_f1(self.context[slice(*s)], answer) for s, p in self.spans))
 
     @property
     def answer(self) -> Span | None:
+        """The likeliest span, or None if the reader more likely finds no answer."""
         return self.spans[0][0] if sum(p for _, p in self.spans) > 0.5 else None
 
 
 class Reader:
+    """Answers questions from their contexts, with a model trained on SQuAD 2.0."""
+
     def __init__(self, device: torch.device, int8: bool, base: Pretrained = READER) -> None:
         self._labeller = Labeller(base, "AutoModelForQuestionAnswering", "qa_outputs", device, int8)
 
     def can_take(self, context: str) -> bool:
-        """Whole, beside any question of ours."""
+        """Tell whether the whole context fits in the model's input beside any question of ours."""
         return len(self._labeller.tokenizer.encode(context)) <= MAX_PIECES - _QUESTION_PIECES
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[ReaderAnswer]:
-        """From (question, context) pairs."""
-        # It learned from text that was not wrapped.
+        """Answer each (question, context) pair."""
+        # The model was trained on text without line breaks, so they become spaces.
         encodings = [
             self._labeller.tokenizer.encode(q, text.translate(_UNWRAP)) for q, text in pairs
         ]
@@ -54,7 +59,10 @@ class Reader:
 
 
 def _spans(context: str, encoding: Any, logits: np.ndarray) -> list[tuple[Span, float]]:
-    """One softmax over all spans of the context and no answer, which is the first piece's span."""
+    """Return the likeliest spans of the context, with their probabilities.
+
+    One softmax covers all spans and "no answer", which is the span of the first sub-word piece.
+    """
     places = [place for place, part in enumerate(encoding.sequence_ids) if part == 1]
     if not places:
         return []

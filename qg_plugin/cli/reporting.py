@@ -1,4 +1,4 @@
-"""Messages on standard error, and one line in place of a traceback."""
+"""Sends a command's messages to standard error, and prints one line in place of a traceback."""
 
 import os
 import signal
@@ -9,6 +9,7 @@ from ..errors import QGError, describe
 
 
 def run_reported(command: Callable[[], None]) -> None:
+    """Run a command with logging on, and turn expected errors and signals into exit codes."""
     import logging
 
     handler = logging.StreamHandler()
@@ -22,7 +23,7 @@ def run_reported(command: Callable[[], None]) -> None:
         command()
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has had enough, as `head` does. Keep Python from flushing again at exit.
+        # The pipe's reader, such as `head`, has closed it. Keep Python from flushing again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except (QGError, OSError) as error:

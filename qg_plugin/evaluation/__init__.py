@@ -1,1 +1,1 @@
-"""Scores for generated questions."""
+"""Evaluates generated questions: automatic scores, analyses of copying, and rating studies."""

@@ -1,4 +1,4 @@
-"""`qg analyze` and `qg explain`: what placeholders save, and what a model copies."""
+"""Implements `qg analyze` and `qg explain`: what placeholders save, and what a model copies."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,6 +16,7 @@ from .words import Word
 
 
 def _tagged_pairs(folder: Path, split: str) -> Iterator[tuple[Paragraph, list[Token]]]:
+    """Yield each paragraph of a prepared split with its question. Refuse data without tags."""
     questions = read_questions(folder, split)
     count = 0
     for count, paragraph in enumerate(read_paragraphs(folder, split), 1):
@@ -28,6 +29,7 @@ def _tagged_pairs(folder: Path, split: str) -> Iterator[tuple[Paragraph, list[To
 
 
 def measure_vocabulary(folder: Path) -> VocabularySaving:
+    """Measure how far entity placeholders shrink the training set's vocabulary."""
     pairs = _tagged_pairs(folder, "train")
     return vocabulary_saving((p.tokens[slice(*p.sentence)], question) for p, question in pairs)
 
@@ -35,13 +37,14 @@ def measure_vocabulary(folder: Path) -> VocabularySaving:
 def _ask_and_trace(
     searcher: Searcher, texts: Sequence[Sequence[Token]]
 ) -> tuple[list[Draft], list[list[Word]]]:
+    """Return a question for each text, and the origin of each of its words."""
     sources = [encode_source(searcher.network.vocabulary, tokens) for tokens in texts]
     drafts = searcher.write_questions(sources)
     return drafts, trace(searcher.network, sources, drafts)
 
 
 def measure_copying(searcher: Searcher, folder: Path, split: str) -> tuple[Copying, list[str]]:
-    """Also gives the model's question for each line of the split."""
+    """Return the measures of copying on a split, and the model's question for each line."""
     question_words = {
         word for tokens in read_questions(folder, "train") for word in keys(tokens, {})
     }
@@ -59,6 +62,6 @@ def measure_copying(searcher: Searcher, folder: Path, split: str) -> tuple[Copyi
 
 
 def explain(searcher: Searcher, sentences: Sequence[str]) -> list[tuple[str, list[Word]]]:
-    """Each sentence as far as the model read it, and the words of its question."""
+    """Return each sentence, as far as the model read it, with the words of its question."""
     texts = read_sentences(searcher.network.vocabulary, sentences)
     return list(zip(map(join_line, texts), _ask_and_trace(searcher, texts)[1], strict=True))

@@ -1,4 +1,4 @@
-"""Scialom et al.'s measures of copying; docs/analysis.md gives our reading of each."""
+"""Computes Scialom et al.'s measures of copying; docs/analysis.md gives our reading of each."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
@@ -11,6 +11,8 @@ from .words import Origin, Word
 
 @dataclass(frozen=True)
 class VocabularySaving:
+    """The number of distinct words, without and with placeholders for named entities."""
+
     words: int
     words_with_placeholders: int
     saved_percent: float
@@ -24,10 +26,12 @@ class VocabularySaving:
 
 @dataclass(frozen=True)
 class Copying:
+    """How well, and by which mechanism, a system reproduces the rare words of its sources."""
+
     copy_percent: float
-    """Of the rare source words that the references use, how many the questions have too."""
+    """This is the share of the references' rare source words that the questions have too."""
     rare_words_written: dict[str, int]
-    """The rare source words in the questions, counted by how they got there."""
+    """This counts the rare source words in the questions by their origin."""
 
     def __str__(self) -> str:
         counts = ", ".join(f"{count} {origin}" for origin, count in self.rare_words_written.items())
@@ -35,7 +39,7 @@ class Copying:
 
 
 def vocabulary_saving(pairs: Iterable[tuple[Sequence[Token], Sequence[Token]]]) -> VocabularySaving:
-    """From each sentence and its question."""
+    """Count the distinct words of (sentence, question) pairs, without and with placeholders."""
     plain: set[str] = set()
     replaced: set[str] = set()
     for sentence, question in pairs:
@@ -48,7 +52,7 @@ def copying(
     groups: Iterable[tuple[Sequence[Token], Iterable[Sequence[Token]], Sequence[Word]]],
     question_words: Container[str],
 ) -> Copying:
-    """From each sentence, its references and the system's question.
+    """Measure copying from each sentence, its references and the system's question.
 
     A word is rare if it is an entity's, or not among the training questions' `question_words`.
     No model's vocabulary comes into that, so that all systems are held to the same words.

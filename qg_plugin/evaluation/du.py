@@ -1,4 +1,4 @@
-"""The protocol of Du et al. (2017), which both papers report; docs/scoring.md describes it."""
+"""Scores by the protocol of Du et al. (2017), which both papers use; see docs/scoring.md."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Group(NamedTuple):
 def pool(
     sources: Sequence[str], references: Sequence[str], hypotheses: Sequence[str]
 ) -> list[Group]:
-    """Lines with the same source share their references, and the last one's hypothesis counts."""
+    """Group the lines by source. A group has all their references, and the last hypothesis."""
     pooled: dict[str, list[str]] = {}
     last = {}
     for source, reference, hypothesis in zip(sources, references, hypotheses, strict=True):
@@ -32,17 +32,23 @@ def pool(
 
 
 def bleu_counts(groups: Sequence[Group]) -> list[int]:
-    """Hypothesis length, reference length, matches by order, totals by order. They add up."""
+    """Return BLEU's statistics, which can be summed over parts of a test set.
+
+    They are the hypothesis length, the reference length, then the matches and the totals by n-gram
+    order.
+    """
     return list(map(sum, zip(*bleu_counts_by_group(groups), strict=True)))
 
 
 def bleu_counts_by_group(groups: Sequence[Group]) -> list[list[int]]:
+    """Return the statistics of `bleu_counts` for each group alone."""
     metric = BLEU(tokenize="none", smooth_method="none", force=True, effective_order=True)
     results = (metric.sentence_score(*group) for group in groups)
     return [[r.sys_len, r.ref_len, *r.counts, *r.totals] for r in results]
 
 
 def bleu(counts: Sequence[int], order: int = MAX_ORDER) -> float:
+    """Compute BLEU, in percent, from the statistics that `bleu_counts` returns."""
     length, reference_length, *grams = counts
     matches, totals = grams[:order], grams[MAX_ORDER : MAX_ORDER + order]
     return BLEU.compute_bleu(matches, totals, length, reference_length, max_ngram_order=order).score
@@ -53,7 +59,9 @@ class _Whitespace:
 
 
 def rouge_l_by_group(groups: Sequence[Group]) -> list[float]:
-    from rouge_score.rouge_scorer import RougeScorer  # It loads NLTK, which training can spare.
+    """Return each group's ROUGE-L, from its best precision and best recall over references."""
+    # This import is late because it loads NLTK, which training does not need.
+    from rouge_score.rouge_scorer import RougeScorer
 
     scorer = RougeScorer(["rougeL"], tokenizer=_Whitespace())
 

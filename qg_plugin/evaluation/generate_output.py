@@ -1,4 +1,4 @@
-"""What fairseq-generate prints, in its own order and among its log lines."""
+"""Parses the output of fairseq-generate, whose results are out of order and among log lines."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ _RESULT = re.compile(r"([STD])-(\d+)(?:\t(.*))?", re.DOTALL)
 
 
 def read_generate_output(path: Path) -> tuple[list[str], list[str], list[str]]:
-    """Sources, references and best hypotheses, in the order of the data."""
+    """Return the sources, references and best hypotheses, in the order of the data."""
     name = display_name(path)
     found: dict[str, dict[int, str]] = {kind: {} for kind in "STD"}
     for line in read_lines(path):

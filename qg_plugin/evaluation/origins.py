@@ -1,4 +1,4 @@
-"""Where each word of a question came from: the generator, the pointer or a placeholder."""
+"""Traces each word of a question to its origin: the generator, the pointer or a placeholder."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,10 @@ _ORIGINS = {
 
 @torch.inference_mode()
 def trace(network: Network, sources: Sequence[Source], drafts: Sequence[Draft]) -> list[list[Word]]:
-    """A word counts as copied if the pointer gave it most of its probability."""
+    """Return each question's words with their origins.
+
+    A word counts as copied if the pointer gave it most of its probability.
+    """
     vocabulary = network.vocabulary
     traced: list[list[Word]] = [[] for _ in sources]
     for batch in batches(sources, network, network.default_beam):

@@ -1,4 +1,4 @@
-"""Questions as an SVG picture, with each word marked by where it came from."""
+"""Draws questions as an SVG picture, with each word coloured by its origin."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from .words import Origin, Word
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart, lightened.
+# These are Okabe and Ito's colours, lightened. Colour-blind readers can tell them apart.
 FILLS = {
     Origin.GENERATED: "#e6e6e6",
     Origin.COPIED: "#a9d8f4",
@@ -20,6 +20,7 @@ _Box = tuple[str, Origin | None]
 
 
 def _wrap(boxes: Iterable[_Box]) -> Iterator[list[_Box]]:
+    """Break a run of words into lines that fit the picture's width."""
     line: list[_Box] = []
     used = 0
     for text, origin in boxes:
@@ -33,7 +34,7 @@ def _wrap(boxes: Iterable[_Box]) -> Iterator[list[_Box]]:
 
 
 def draw_origins(questions: Iterable[tuple[str, Sequence[Word]]]) -> str:
-    """From each sentence and the words of its question."""
+    """Return an SVG picture of each sentence above the coloured words of its question."""
     lines = list(_wrap((origin.value, origin) for origin in Origin))
     for sentence, words in questions:
         lines += [[], *_wrap((word, None) for word in sentence.split())]

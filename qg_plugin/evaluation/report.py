@@ -1,4 +1,4 @@
-"""Every figure that `qg score` prints, each with the signature of its settings."""
+"""Computes every figure that `qg score` prints, each with a signature that lists its settings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ..errors import QGError
 from . import du
 
 MAX_WORDS = 1000
-"""Of a question. ROUGE-L takes quadratic time, and a longer line means the wrong file."""
+"""This limits a question. ROUGE-L takes quadratic time, and a longer line means a wrong file."""
 FIGURES = {
     **{f"bleu{order}": f"BLEU-{order}" for order in range(1, du.MAX_ORDER + 1)},
     "rouge_l": "ROUGE-L",
@@ -24,7 +24,7 @@ FIGURES = {
 
 @dataclass(frozen=True)
 class Scores:
-    """In percent. The first five follow Du's protocol; the plain ones take each line alone."""
+    """Scores in percent. The first five follow Du's protocol; the others take each line alone."""
 
     bleu1: float
     bleu2: float
@@ -49,6 +49,7 @@ class Scores:
 
 
 def score(sources: Sequence[str], references: Sequence[str], hypotheses: Sequence[str]) -> Scores:
+    """Score one system's hypotheses against the references, which are aligned by line."""
     if not len(sources) == len(references) == len(hypotheses):
         raise QGError(
             f"the line counts differ: {len(sources)} sources, {len(references)} references, "

@@ -1,4 +1,4 @@
-"""Several runs of one system, and one system against another."""
+"""Averages the scores of several runs of one system, and compares one system with another."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -22,6 +22,8 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
+    """Another system's scores, and our difference from them by bootstrap and over seeds."""
+
     other: Scores
     bootstrap: dict[str, Difference]
     seeds_p: dict[str, float | None]
@@ -37,12 +39,15 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Summary:
+    """A system's mean scores over its runs, their deviations, and any comparison."""
+
     mean: Scores
     runs: int
     deviation: dict[str, float] | None
     against: Comparison | None
 
     def as_json(self) -> dict[str, Any]:
+        """Return the summary as `--json` prints it, with the mean scores at the top level."""
         parts = asdict(self)
         return parts.pop("mean") | parts
 
@@ -71,6 +76,7 @@ def _mean(scores: Sequence[Scores]) -> Scores:
 
 
 def summarise(runs: Sequence[Run], others: Sequence[Run] = ()) -> Summary:
+    """Average the scores of `runs`, and compare them with those of `others`, if any."""
     first = runs[0]
     for run in (*runs, *others):
         if (run.sources, run.references) != (first.sources, first.references):

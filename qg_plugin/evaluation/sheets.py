@@ -1,4 +1,4 @@
-"""A rating study's files: a blind sheet for each rater, and the key that names the systems."""
+"""Reads and writes a rating study's files: blind sheets, and the key that names the systems."""
 
 import csv
 import json
@@ -33,20 +33,24 @@ _INSTRUCTIONS = (
 
 @dataclass(frozen=True)
 class Item:
+    """One row of a rating sheet: a question with its context."""
+
     context: str
     question: str
     systems: list[str]
-    """Those that wrote this question for this context."""
+    """These systems wrote this question for this context."""
 
 
 @dataclass(frozen=True)
 class Study:
+    """The systems that a study compares, and the questions to rate under their item ids."""
+
     systems: list[str]
     items: dict[str, Item]
 
 
 def write_study(study: Study, orders: Sequence[Sequence[str]], folder: Path) -> None:
-    """One sheet for each order of the item ids."""
+    """Write the key, the instructions, and one sheet for each order of the item ids."""
     if folder.is_dir() and any(folder.iterdir()):
         raise QGError(f"{folder}: not empty; it may hold ratings, so name a new folder")
     with staged(folder) as scratch:
@@ -58,7 +62,7 @@ def write_study(study: Study, orders: Sequence[Sequence[str]], folder: Path) -> 
             with open(
                 scratch / f"rater-{rater}.csv", "w", encoding="utf-8-sig", newline=""
             ) as file:
-                # Quoted throughout, as a spreadsheet may split at other marks than commas.
+                # Every cell is quoted, as a spreadsheet may split at other marks than commas.
                 sheet = csv.writer(file, quoting=csv.QUOTE_ALL)
                 sheet.writerow(["item", "context", "question", *SCALES])
                 for item_id in order:
@@ -69,6 +73,7 @@ def write_study(study: Study, orders: Sequence[Sequence[str]], folder: Path) -> 
 
 
 def read_study(path: Path) -> Study:
+    """Read a study from its key.json."""
     key = parse_json(read_text(path), str(path))
     try:
         if key["format_version"] > FORMAT_VERSION:
@@ -81,11 +86,11 @@ def read_study(path: Path) -> Study:
 
 
 def read_ratings(path: Path, study: Study) -> dict[str, list[int]]:
-    """Each item's five ratings. All must be there."""
+    """Return each item's five ratings from one sheet. Refuse a sheet that lacks any."""
     ratings: dict[str, list[int]] = {}
     for place, cells in read_rows(path, ("item", *SCALES)):
         item_id = cells["item"].strip().lower()
-        if not _ITEM_ID.fullmatch(item_id):  # A remark, or a row of totals.
+        if not _ITEM_ID.fullmatch(item_id):  # The row is a remark, or holds totals.
             continue
         if item_id not in study.items:
             raise QGError(f"{place}: the item {item_id!r} is not in this study's key")

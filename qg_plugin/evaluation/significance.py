@@ -1,4 +1,4 @@
-"""Whether a difference between two systems is more than chance; docs/scoring.md has the method."""
+"""Tests whether a difference between two systems is more than chance; see docs/scoring.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,19 +14,21 @@ METRICS = {"bleu4": "BLEU-4", "rouge_l": "ROUGE-L"}
 
 @dataclass(frozen=True)
 class Difference:
+    """The difference between two systems on one metric, from a paired bootstrap."""
+
     difference: float
     low: float
     high: float
-    """With `low`, the 95% interval."""
+    """`low` and `high` bound the 95% interval."""
     p: float
-    """Two-sided."""
+    """The p-value is two-sided."""
 
     def __str__(self) -> str:
         return f"{self.difference:+.2f} ({self.low:+.2f} to {self.high:+.2f}), p = {self.p:.3f}"
 
 
 def resample(groups: Sequence[du.Group]) -> dict[str, NDArray[np.float64]]:
-    """Each metric on the whole set, then on each resample of its sources.
+    """Compute each metric on the whole set, then on each resample of its sources.
 
     The draws depend on the number of sources alone, so any two systems' results are paired.
     """
@@ -34,7 +36,8 @@ def resample(groups: Sequence[du.Group]) -> dict[str, NDArray[np.float64]]:
         np.array(du.bleu_counts_by_group(groups)),
         np.array(du.rouge_l_by_group(groups)),
     )
-    random = np.random.RandomState(0)  # Unlike Generator's, its stream never changes.
+    # Unlike Generator's, this stream is the same in every NumPy release.
+    random = np.random.RandomState(0)
     size = len(groups)
     bleus, means = [du.bleu(counts.sum(axis=0).tolist())], [rouges.mean()]
     for _ in range(RESAMPLES):
@@ -47,7 +50,7 @@ def resample(groups: Sequence[du.Group]) -> dict[str, NDArray[np.float64]]:
 def paired_difference(
     ours: Sequence[Sequence[float]], theirs: Sequence[Sequence[float]]
 ) -> Difference:
-    """Between two systems' means over their runs, from one metric of each run's `resample`."""
+    """Compare two systems' means over their runs, given one metric of each run's `resample`."""
     whole, *drawn = np.mean(ours, axis=0) - np.mean(theirs, axis=0)
     differences = np.array(drawn)
     low, high = np.percentile(differences, [2.5, 97.5]).tolist()
@@ -56,7 +59,7 @@ def paired_difference(
 
 
 def t_test(first: Sequence[float], second: Sequence[float], paired: bool) -> float | None:
-    """The two-tailed p, by Welch's test if not paired. None if the samples give no variance."""
+    """Return the two-tailed p-value, or None without variance. Unpaired, it is Welch's test."""
     from scipy import stats
 
     samples = [np.subtract(first, second)] if paired else [np.array(first), np.array(second)]

@@ -1,4 +1,4 @@
-"""The human study of Scialom et al. (2019): what is rated, and what the ratings say."""
+"""Draws and analyses a human rating study like that of Scialom et al. (2019)."""
 
 import hashlib
 import random
@@ -17,7 +17,7 @@ from .significance import t_test
 def draw_study(
     contexts: Sequence[str], systems: Mapping[str, Sequence[str]], count: int, seed: int
 ) -> Study:
-    """Samples distinct contexts. Where systems wrote the same question, it is rated once."""
+    """Sample distinct contexts. A question that several systems wrote is rated once."""
     for name, questions in systems.items():
         if len(questions) != len(contexts):
             raise QGError(f"{name} has {len(questions)} questions for {len(contexts)} sources")
@@ -40,7 +40,7 @@ def draw_study(
 
 
 def rater_order(study: Study, rater: int) -> list[str]:
-    """Item ids in an order of this rater's own. A context's questions stay together."""
+    """Shuffle the item ids for one rater, keeping each context's questions together."""
     rng = random.Random(f"{next(iter(study.items))} {rater}")
     by_context: dict[str, list[str]] = {}
     for item_id in rng.sample(list(study.items), len(study.items)):
@@ -49,18 +49,20 @@ def rater_order(study: Study, rater: int) -> list[str]:
 
 
 def ordinal_alpha(ratings: NDArray[np.int64]) -> float | None:
-    """Krippendorff's alpha of [rater, item] ratings. None for one rater or one value."""
+    """Return Krippendorff's alpha of [rater, item] ratings; None for one rater or one value."""
     from scipy.stats import rankdata
 
     if len(ratings) < 2 or not np.ptp(ratings):
         return None
-    # His ordinal distance between two values is the difference of their mid-ranks.
+    # Krippendorff's ordinal distance between two values is the difference of their mid-ranks.
     ranks = rankdata(ratings).reshape(ratings.shape)
     return float(1 - ranks.var(axis=0, ddof=1).mean() / ranks.var(ddof=1))
 
 
 @dataclass(frozen=True)
 class PairTest:
+    """The p-value, on each scale, of the difference between two systems."""
+
     first: str
     second: str
     p: dict[str, float | None]
@@ -68,6 +70,8 @@ class PairTest:
 
 @dataclass(frozen=True)
 class Findings:
+    """A study's results: mean ratings by system, t-tests, and the raters' agreement."""
+
     raters: int
     sources: int
     means: dict[str, dict[str, float]]
@@ -96,7 +100,7 @@ class Findings:
 
 
 def findings(study: Study, sheets: Sequence[Mapping[str, Sequence[int]]]) -> Findings:
-    """From each rater's five ratings of each item."""
+    """Compute a study's results from each rater's five ratings of each item."""
     ratings = np.array([[sheet[item_id] for item_id in study.items] for sheet in sheets])
     means = ratings.mean(axis=0)
     items = sorted(enumerate(study.items.values()), key=lambda numbered: numbered[1].context)

@@ -1,4 +1,4 @@
-"""Lower-cased Penn Treebank tokens, as in Du et al.'s references. Tokenised text is unchanged."""
+"""Splits text into lower-cased Penn Treebank tokens, as in Du et al.'s references."""
 
 import re
 
@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 _CHARACTERS = str.maketrans({"’": "'", "‘": "`", "“": " `` ", "”": " '' ", "…": "..."})
 _OPENING_DOUBLE = re.compile(r'(?<![^\s(\[{])"(?=\S)')
 _OPENING_SINGLE = re.compile(r"(?<![^\s(\[{])'(?=\w)(?!(?:s|d|m|ll|re|ve|em|til|n|\d\ds?)\b)")
-# What no tokenised line holds: an unescaped mark, or punctuation or a clitic on its word.
+# No tokenised line holds an unescaped mark, or punctuation or a clitic joined to its word.
 _UNTOKENIZED = re.compile(rf"""[()\[\]{{}}"“”‘’–—£€]|\w(?:[,;:?!]+(?!\S)|\.\s*$|{_CLITIC})""")
 _SPELLED = {
     **dict(zip("()[]{}", "-lrb- -rrb- -lsb- -rsb- -lcb- -rcb-".split(), strict=True)),
@@ -33,6 +33,7 @@ _SPELLED = {
 
 
 def treebank_tokens(text: str) -> str:
+    """Return the tokens joined by spaces. Text that is already tokenised is unchanged."""
     if text == text.lower() and not _UNTOKENIZED.search(text):
         return " ".join(text.split())
     text = _OPENING_DOUBLE.sub(" `` ", text.lower().translate(_CHARACTERS))

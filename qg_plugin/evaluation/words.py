@@ -1,10 +1,12 @@
-"""Where each word of a generated question came from."""
+"""Defines the words of a generated question, and the origins that they can have."""
 
 from enum import Enum
 from typing import NamedTuple
 
 
 class Origin(Enum):
+    """How a word was written. A placeholder, such as PERSON_1, stands for a named entity."""
+
     GENERATED = "generated"
     COPIED = "copied"
     PLACEHOLDER = "placeholder"

@@ -1,4 +1,4 @@
-"""The `--arch` choices. Each brings the defaults of a whole training run with it."""
+"""Registers the `--arch` choices. Each brings the defaults of a whole training run with it."""
 
 import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
@@ -39,16 +39,20 @@ _ADVICE = "repeat the flags that it was trained with, or use another --save-dir"
 
 
 def _part(kind: type, cfg: presets.InputConfig) -> Any:
+    """Build a `config_type` dataclass from the fields of `cfg` that it shares."""
     return kind(**{option.name: getattr(cfg, option.name) for option in fields(kind)})
 
 
 class _Defaults:
+    """Gives an architecture its flags, and its defaults for fairseq's training flags."""
+
     batch_size: ClassVar[int] = _BATCH_SIZE
     epochs: ClassVar[int] = 5
     learning_rate: ClassVar[float] = 2e-3
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
+        """Add the architecture's flags, and select our task, criterion and schedule."""
         config = getattr(cls, "__dataclass")()
         for option in fields(config):
             if option.type is bool:  # fairseq would make a true default's flag turn it off.
@@ -76,7 +80,7 @@ class _Defaults:
     @classmethod
     @one_line_errors()
     def complete_args(cls, args: Namespace) -> None:
-        """The defaults that depend on what else was typed."""
+        """Fill in the defaults that depend on the other flags, the data or the device."""
         if not hasattr(args, "max_epoch"):  # fairseq-generate accepts --arch too.
             return
         if args.bf16 and find_spec("torch_xla") is None:
@@ -85,12 +89,13 @@ class _Defaults:
             raise QGError("--memory-efficient-fp16 needs --optimizer adam")
         if args.cpu or not torch.cuda.is_available():
             args.fp16_no_flatten_grads = True  # Flattening assumes CUDA.
-            # Under torchrun. fairseq's own defaults need CUDA too.
+            # These matter under torchrun, where fairseq's own defaults need CUDA too.
             if args.distributed_backend == "nccl":
                 args.distributed_backend = "gloo"
             if args.ddp_backend in ("pytorch_ddp", "c10d"):
                 args.ddp_backend = "legacy_ddp"
-        # Otherwise one worker sends it to the rest, in a form that safe loading refuses.
+        # Otherwise one worker sends the checkpoint to the rest, in a form that safe loading
+        # refuses.
         args.load_checkpoint_on_all_dp_ranks = True
         if not args.max_epoch and not args.max_update:
             args.max_epoch = cls.epochs
@@ -110,11 +115,14 @@ class _Defaults:
 
 
 class _Architecture(_Defaults, QuestionModel):
+    """The base of the architectures that train one of our own networks."""
+
     kind: ClassVar[str] = CopyTransformer.kind
 
     @classmethod
     @one_line_errors()
     def build_model(cls, cfg: presets.InputConfig, task: Any) -> "_Architecture":
+        """Rebuild a checkpoint's network, or make a new one with a vocabulary from the data."""
         _check_task(task, cls.kind)
         if task.saved is not None:
             return cls(_rebuild(task.saved, cfg))
@@ -134,6 +142,7 @@ class _Architecture(_Defaults, QuestionModel):
 
 
 def _check_task(task: Any, kind: str) -> None:
+    """Refuse another task than ours, or a checkpoint of another network type."""
     if not isinstance(task, QuestionGenerationTask):
         raise QGError("this model needs --task question_generation")
     if task.saved is not None and (saved := task.saved["network"]) != kind:
@@ -141,7 +150,7 @@ def _check_task(task: Any, kind: str) -> None:
 
 
 def _rebuild(saved: dict[str, Any], cfg: Any) -> Network:
-    """A checkpoint's network. Only the dropout and the contextual encoder's place may change."""
+    """Rebuild a checkpoint's network. Only dropout and the contextual encoder's path may differ."""
     spec = saved.get("contextual")
     if bool(spec) != bool(cfg.contextual):
         raise QGError(f"the checkpoint has contextual={spec and spec['name']}: {_ADVICE}")
@@ -157,7 +166,11 @@ def _rebuild(saved: dict[str, Any], cfg: Any) -> Network:
 
 
 def _count_training_pairs(args: Namespace) -> int:
-    """From the index alone. Data that has none gets full batches, or its error later."""
+    """Count the training pairs from the binarised index alone.
+
+    Data without such an index gets a count that gives full batches, or fails later with its own
+    error.
+    """
     prefix = str(Path(args.data, f"{args.train_subset}.src-tgt.tgt"))
     if infer_dataset_impl(prefix) != "mmap":
         return _BATCH_SIZE * _MIN_UPDATES_PER_EPOCH
@@ -166,26 +179,26 @@ def _count_training_pairs(args: Namespace) -> int:
 
 @register_model("transformer_copy_qg", dataclass=presets.CopyConfig)
 class TransformerCopyModel(_Architecture):
-    """Scialom et al. (2019): part-of-speech embeddings, entity placeholders and copying."""
+    """The Transformer of Scialom et al. (2019), with tag embeddings, placeholders and copying."""
 
 
 @register_model("transformer_copy_qg_big", dataclass=presets.BigConfig)
 class BigTransformerCopyModel(_Architecture):
-    """The same at the six-layer size of Vaswani et al. (2017)."""
+    """The copy Transformer at the six-layer size of Vaswani et al. (2017)."""
 
     learning_rate = 5e-4
 
 
 @register_model("transformer_lite_qg", dataclass=presets.LiteConfig)
 class TransformerLiteModel(_Architecture):
-    """Needs no tagger: it reads word shapes and endings, and has a pointer head of its own."""
+    """A Transformer that needs no tagger: it reads word shapes and endings, with a pointer head."""
 
     epochs = 10
 
 
 @register_model("acnn_lstm", dataclass=presets.ACNNConfig)
 class ACNNModel(_Architecture):
-    """Lu and Guo's adaptive copying LSTM, as their paper gives it."""
+    """Lu and Guo's adaptive copying neural network (ACNN), an LSTM, as their paper gives it."""
 
     kind = ACNN.kind
     learning_rate = 1e-3
@@ -201,13 +214,17 @@ class SmallACNNModel(_Architecture):
 
 @register_model("pretrained_lora_qg", dataclass=presets.AdapterConfig)
 class PretrainedLoraModel(_Defaults, AdapterModel):
-    """A LoRA adapter on a Hugging Face sequence-to-sequence model, which learns three jobs."""
+    """A LoRA adapter on a Hugging Face sequence-to-sequence model.
+
+    It learns to pick an answer, to ask for a given answer, and to ask about a sentence.
+    """
 
     batch_size, epochs, learning_rate = 16, 2, 5e-4
 
     @classmethod
     @one_line_errors()
     def build_model(cls, cfg: presets.AdapterConfig, task: Any) -> "PretrainedLoraModel":
+        """Put a new adapter on the base model, or one that matches the checkpoint's."""
         _check_task(task, ADAPTER)
         if task.cfg.fp16 or task.cfg.amp:
             raise QGError("T5 overflows in --fp16 and --amp; without them, a GPU uses bf16")

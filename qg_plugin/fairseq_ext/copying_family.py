@@ -1,4 +1,4 @@
-"""The task's work for our own networks, which read and write words."""
+"""Does the task's work for our own networks, which read, write and copy whole words."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,15 +23,19 @@ from .stock_search import CopySequenceGenerator, ReferenceScorer
 
 
 class CopyingFamily:
+    """The data sets, validation and generation that the task uses for copying networks."""
+
     def __init__(self, task: Any, models: Sequence[QuestionModel]) -> None:
         self.task, self.cfg, self.lexicon = task, task.cfg, task.lexicon
         self.networks = [model.network for model in models]
         self._validator: Searcher | None = None
 
     def describe(self) -> dict[str, Any]:
+        """Return the description of the network that a checkpoint stores."""
         return describe_network(self.networks[-1])
 
     def dataset(self, split: str) -> QuestionDataset:
+        """Load a split. An answer-aware model trains on each pair with and without its answer."""
         network = self.networks[-1]
         config = network.vocabulary.config
         with_answers: tuple[bool, ...] = (config.answer_aware and not self.cfg.withhold_answers,)
@@ -48,10 +52,12 @@ class CopyingFamily:
         return QuestionDataset(pairs, network.vocabulary, self.task.trains_on(split))
 
     def begin_step(self, sample: dict[str, Any], training: bool) -> None:
+        """Prepare for a training or validation step, adding any contextual vectors to the batch."""
         if training:
-            self._validator = None  # Its weights will be out of date.
+            self._validator = None  # The validator's copy of the weights will be out of date.
         network = self.networks[-1]
-        # Not in the collater, whose worker could neither use the GPU nor share the encoder.
+        # This is not done in the collater, whose worker could neither use the GPU nor share the
+        # encoder.
         if network.contextual:
             rows = sample["net_input"]["src_tokens"][:: sample["extended_targets"].size(1)]
             limit = network.vocabulary.config.max_source_tokens
@@ -59,7 +65,7 @@ class CopyingFamily:
             sample["contextual"] = network.contextual(sentences, network.device)
 
     def validate(self, sample: dict[str, Any]) -> list[tuple[str, list[str]]]:
-        """A sentence is asked about once, in the batch with its first row."""
+        """Return a question and its references for each sentence that starts in this batch."""
         network, pairs = self.networks[-1], self.task.dataset(sample["split"]).pairs
         settings = SearchSettings(beam=network.default_beam, int8=not self.cfg.no_int8)
         self._validator = self._validator or Searcher(network, settings)
@@ -75,6 +81,7 @@ class CopyingFamily:
         ]
 
     def generator(self, models: Sequence[QuestionModel], args: Any) -> Any:
+        """Choose the reference scorer, our own search or fairseq's, as the flags require."""
         check_ensemble(models)
         if getattr(args, "score_reference", False):
             if not self.task.datasets:
@@ -86,7 +93,7 @@ class CopyingFamily:
         tied = getattr(args, "diverse_beam_groups", 0) > 0 or getattr(args, "nbest", 1) > 1
         if not (chosen or tied or sampling):
             args.beam = models[0].network.default_beam
-        # Sampling does not share search's taste for short questions.
+        # Unlike beam search, sampling does not favour short questions.
         penalty = 0 if sampling else self.cfg.question_mark_penalty
         if not (self.cfg.stock_search or needs_stock_search(args, models)):
             return TunedGenerator(models[0], args, penalty, int8=not self.cfg.no_int8)
@@ -94,18 +101,19 @@ class CopyingFamily:
         return FairseqTask.build_generator(self.task, models, args, CopySequenceGenerator, options)
 
     def read_lines(self, lines: Sequence[str]) -> list[list[Token]]:
+        """Tokenise raw lines, and tag them if any of the networks needs tags."""
         vocabularies = [network.vocabulary for network in self.networks]
         return read_sentences(max(vocabularies, key=lambda v: v.needs_tagger), lines)
 
     def infer(
         self, generator: Any, models: Sequence[QuestionModel], sample: dict[str, Any]
     ) -> list[list[dict[str, Any]]]:
-        """Searches in extended ids, then hands back lexicon ids, which print as finished text."""
+        """Search in extended ids, and return lexicon ids, which print as finished text."""
         net_input = sample["net_input"]
         device = net_input["src_tokens"].device
         rows = list(map(tuple, net_input["src_tokens"].tolist()))
         texts = {row: self.lexicon.tokens(row) for row in rows}
-        # A sentence that comes again is the same object, which search asks about once.
+        # A repeated sentence becomes the same object, so that search decodes it once.
         encoded = [
             {row: encode_source(model.network.vocabulary, tokens) for row, tokens in texts.items()}
             for model in models

@@ -1,4 +1,4 @@
-"""`copy_cross_entropy`: the likelihood of the generate-or-copy mixture, with label smoothing."""
+"""Defines the loss: the generate-or-copy mixture's cross entropy, with label smoothing."""
 
 import math
 from dataclasses import dataclass, field
@@ -15,6 +15,8 @@ from .model import PluginModel
 
 @dataclass
 class CopyCrossEntropyConfig(FairseqDataclass):
+    """The flags of `copy_cross_entropy`."""
+
     label_smoothing: float = field(
         default=0.1, metadata={"help": "weight of a uniform target for the generator"}
     )
@@ -23,6 +25,8 @@ class CopyCrossEntropyConfig(FairseqDataclass):
 
 @register_criterion("copy_cross_entropy", dataclass=CopyCrossEntropyConfig)
 class CopyCrossEntropy(FairseqCriterion):
+    """Weighs the model's negative log likelihood against its label-smoothing term."""
+
     def __init__(self, task: Any, label_smoothing: float, sentence_avg: bool) -> None:
         super().__init__(task)
         self.label_smoothing, self.sentence_avg = label_smoothing, sentence_avg

@@ -1,4 +1,4 @@
-"""Binarised pairs, batched so that questions about one sentence share its encoder pass."""
+"""Loads binarised pairs, batched so that questions about one sentence share its encoder pass."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -31,6 +31,7 @@ _LENGTH_BUCKET = 2
 
 
 def load_side(folder: Path, split: str, side: str, lexicon: Lexicon | None) -> Any:
+    """Open the binarised sources (`src`) or questions (`tgt`) of a split."""
     prefix = folder / f"{split}.src-tgt.{side}"
     binary = Path(f"{prefix}.bin")
     if binary.exists() and not binary.stat().st_size:
@@ -44,7 +45,10 @@ def load_side(folder: Path, split: str, side: str, lexicon: Lexicon | None) -> A
 def read_rows(
     folder: Path, split: str, lexicon: Lexicon
 ) -> Iterator[tuple[list[int], Span, list[int]]]:
-    """Each line's paragraph, its sentence's markers and its question. The lexicon loads at once."""
+    """Load the lexicon now, and return an iterator over the split's lines.
+
+    A line is its paragraph's ids, the positions of its sentence's markers, and its question's ids.
+    """
     lexicon.load_prepared(folder / "dict.src.txt")
     paragraphs, questions = (load_side(folder, split, side, lexicon) for side in ("src", "tgt"))
     if not len(paragraphs) or len(paragraphs) != len(questions):
@@ -69,6 +73,7 @@ def read_rows(
 def _cut(
     paragraph: list[int], span: Span, markers: set[int], size: int, with_answer: bool
 ) -> tuple[int, ...]:
+    """Cut a paragraph to its sentence, or to a window of `size` tokens around that."""
     start, end = span
     asked = [index for index in paragraph[start:end] if index not in markers]
     kept = asked
@@ -121,21 +126,23 @@ class Pairs:
             self.rows_of[number].append(row)
 
     def lacks_tags(self) -> bool:
-        """All sentences are tagged or none is, so the first with a word decides."""
+        """Tell whether the data is untagged. All is tagged or none, so one sentence decides."""
         return any(
             not token.tag for token in self.lexicon.tokens(next(filter(None, self.sentences), ()))
         )
 
     def references(self, sentence: int) -> list[list[Token]]:
+        """Return the questions about the sentence with this number."""
         return [self.lexicon.tokens(self.questions[row]) for row in self.rows_of[sentence]]
 
     def examples(self) -> Iterator[tuple[list[Token], list[list[Token]]]]:
+        """Yield each distinct sentence with its questions."""
         for number, sentence in enumerate(self.sentences):
             yield self.lexicon.tokens(sentence), self.references(number)
 
 
 class RowDataset(FairseqDataset):
-    """Its items are row numbers, from which the collater makes a batch."""
+    """A data set whose items are row numbers, from which the collater makes a batch."""
 
     sizes: Indices
 
@@ -151,11 +158,13 @@ class RowDataset(FairseqDataset):
     size = num_tokens
 
     def filter_indices_by_size(self, rows: Indices, _limits: object) -> tuple[Indices, list[int]]:
-        """Long rows are cut, so none is skipped."""
+        """Keep every row, as long ones are cut rather than skipped."""
         return rows, []
 
 
 class QuestionDataset(RowDataset):
+    """A split encoded in one network's vocabulary, for training or generation."""
+
     def __init__(self, pairs: Pairs, vocabulary: Vocabulary, is_for_training: bool) -> None:
         self.pairs, self._is_for_training = pairs, is_for_training
         self.epoch = 1
@@ -205,7 +214,7 @@ class QuestionDataset(RowDataset):
         max_sentences: int | None = None,
         required_batch_size_multiple: int = 1,
     ) -> list[Indices]:
-        """Each batch is a rectangle: every source in it brings the same number of questions."""
+        """Make rectangular batches, in which every source has the same number of questions."""
         by_sentence: dict[int, list[int]] = {}
         for row in rows.tolist():
             by_sentence.setdefault(self.pairs.sentence_of[row], []).append(row)
@@ -235,6 +244,7 @@ class QuestionDataset(RowDataset):
         return batches
 
     def collater(self, rows: Sequence[int]) -> dict[str, Any]:
+        """Build a batch that holds each source once, with its [K, T] questions in extended ids."""
         if not rows:
             return {}
         sentences = [self.pairs.sentence_of[row] for row in rows]
@@ -266,6 +276,7 @@ class RawDataset(RowDataset):
 
 
 def collate_sources(rows: Sequence[int], sources: Sequence[Sequence[int]]) -> dict[str, Any]:
+    """Return the fields that fairseq expects in every batch."""
     lengths = torch.tensor(list(map(len, sources)))
     return {
         "id": torch.tensor(rows),

@@ -1,4 +1,4 @@
-"""fairseq's commands have no error handler, so each hook that they call brings its own."""
+"""Reports errors from the hooks that fairseq calls, as its commands have no error handler."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from ..errors import QGError, describe
 
 @contextmanager
 def one_line_errors() -> Iterator[None]:
+    """Turn an expected error into an exit with a one-line message."""
     try:
         yield
     except (QGError, OSError) as error:

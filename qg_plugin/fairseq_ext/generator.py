@@ -1,4 +1,4 @@
-"""Which of fairseq's generation options work, and our own search in the shape of its generator."""
+"""Checks fairseq's generation options, and wraps our own search as a fairseq generator."""
 
 import logging
 from collections.abc import Sequence
@@ -29,6 +29,7 @@ _REFUSED = {
 
 
 def check_generation(args: Any) -> None:
+    """Refuse the generation flags that our models cannot honour."""
     for name, reason in _REFUSED.items():
         if getattr(args, name, None):
             raise QGError(f"--{name.replace('_', '-')} is not supported: {reason}")
@@ -44,6 +45,7 @@ def check_generation(args: Any) -> None:
 
 
 def check_ensemble(models: Sequence[QuestionModel]) -> None:
+    """Refuse an ensemble whose models give different meanings to the same extended id."""
     if len({_id_space(model) for model in models}) > 1:
         raise QGError(
             "an ensemble's models must have the same output vocabulary, placeholders and window"
@@ -51,6 +53,7 @@ def check_ensemble(models: Sequence[QuestionModel]) -> None:
 
 
 def _id_space(model: QuestionModel) -> tuple[object, ...]:
+    """Return all the settings that decide what a model's extended ids mean."""
     vocabulary = model.network.vocabulary
     config = vocabulary.config
     return (
@@ -63,6 +66,7 @@ def _id_space(model: QuestionModel) -> tuple[object, ...]:
 
 
 def needs_stock_search(args: Any, models: Sequence[QuestionModel]) -> bool:
+    """Tell whether these options need fairseq's own search, because ours lacks them."""
     return (
         len(models) > 1
         or getattr(args, "sampling", False)
@@ -74,10 +78,12 @@ def needs_stock_search(args: Any, models: Sequence[QuestionModel]) -> bool:
 
 
 class TunedGenerator:
+    """Runs our own beam search behind the interface of fairseq's `SequenceGenerator`."""
+
     eos = EOS
 
     def __init__(self, model: QuestionModel, args: Any, penalty: float, int8: bool) -> None:
-        """`args` may be sparse, as for fairseq's own generator."""
+        """Take the settings from `args`, which may lack some, as for fairseq's own generator."""
         settings = SearchSettings(
             beam=args.beam,
             length_penalty=0

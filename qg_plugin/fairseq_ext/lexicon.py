@@ -1,4 +1,7 @@
-"""Every annotated token of the data, losslessly. Its ids are for storage and printing only."""
+"""Defines the lexicon: a fairseq dictionary of every annotated token in the data.
+
+It loses nothing of the text. Its ids serve only for storage and printing.
+"""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -20,26 +23,30 @@ from ..training.prepared import (
 
 
 class Lexicon(Dictionary):
-    """Append-only, because fairseq-interactive prints ids well after it was given them."""
+    """A dictionary that only grows, as fairseq-interactive prints ids long after it gets them."""
 
     def __init__(self) -> None:
         super().__init__()
         self._parsed: dict[bool, dict[int, Token | None]] = {False: {}, True: {}}
 
     def load_prepared(self, path: Path) -> None:
+        """Load the dictionary that `qg prepare` wrote, unless one is loaded already."""
         if len(self) == self.nspecial:
             self.add_from_file(str(path))
             check_format(self.symbols, str(path))
 
     def sentence_span(self, ids: Sequence[int]) -> Span | None:
-        """From the marker that opens the sentence to the one that closes it, if `ids` has them."""
+        """Return the positions of the sentence's opening and closing markers, if `ids` has them."""
         try:
             return ids.index(self.indices[SENTENCE_START]), ids.index(self.indices[SENTENCE_END])
         except (KeyError, ValueError):
             return None
 
     def tokens(self, ids: Sequence[int]) -> list[Token]:
-        """Without markers, padding and EOS. Tokens outside a marked sentence are set aside."""
+        """Return the tokens without markers, padding and EOS.
+
+        Tokens outside a marked sentence get `aside`, and those of a marked answer get `in_answer`.
+        """
         start, end = self.sentence_span(ids) or (0, len(ids))
         tokens, in_answer = [], False
         for part, aside in ((ids[:start], True), (ids[start:end], False), (ids[end:], True)):
@@ -58,9 +65,9 @@ class Lexicon(Dictionary):
         return tokens
 
     def intern(self, tokens: Iterable[Token]) -> list[int]:
-        """Ends with EOS."""
+        """Return the tokens' ids followed by EOS, adding any token that is new."""
         return [*(self.add_symbol(to_symbol(token)) for token in tokens), self.eos()]
 
     def string(self, tensor: Tensor, *_args: Any, **_kwargs: Any) -> str:
-        """Finished text, which is how fairseq's S-, T-, H- and D- lines come to show it."""
+        """Return the finished text, which fairseq prints in its S-, T-, H- and D- lines."""
         return join_line(token for token in self.tokens(tensor.tolist()) if not token.aside)

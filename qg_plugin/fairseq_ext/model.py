@@ -1,4 +1,4 @@
-"""Our networks and adapters, in the shape that fairseq's trainer expects."""
+"""Wraps our networks and adapters as the models that fairseq's trainer expects."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext
@@ -19,7 +19,7 @@ NO_LABEL = -100
 
 
 class PluginModel(BaseFairseqModel):
-    """Given a batch, it gives the sums of the negative log likelihood and of the smoothing term."""
+    """A model that maps a batch to its summed negative log likelihood and smoothing term."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -32,6 +32,8 @@ class PluginModel(BaseFairseqModel):
 
 
 class QuestionModel(PluginModel):
+    """Wraps one of our copying networks."""
+
     network: Network
 
     def forward(self, sample: dict[str, Any]) -> tuple[Tensor, Tensor]:
@@ -41,6 +43,8 @@ class QuestionModel(PluginModel):
 
 
 class AdapterModel(PluginModel):
+    """Wraps a frozen pretrained model with a trainable LoRA adapter."""
+
     network: Any
 
     def __init__(self, spec: AdapterSpec) -> None:
@@ -50,7 +54,7 @@ class AdapterModel(PluginModel):
         self.spec, self.speller = spec, Speller(tokenizer.backend_tokenizer, tokenizer.unk_token)
 
     def train(self, mode: bool = True) -> "AdapterModel":
-        """The base model's dropout stays off, as it is slow and an adapter is small."""
+        """Set the mode, but leave the base's dropout off: it is slow, and an adapter is small."""
         self.training = mode
         return self
 
@@ -75,7 +79,7 @@ class AdapterModel(PluginModel):
         return -picked.sum(), -log_probs.mean(dim=1).sum()
 
     def state_dict(self, *_args: Any, **_options: Any) -> dict[str, Tensor]:
-        """Without the base model."""
+        """Return the adapter's weights, without the base model's."""
         return {name: value.detach() for name, value in adapter_parameters(self).items()}
 
     @torch.no_grad()

@@ -1,4 +1,4 @@
-"""The default optimiser and learning-rate schedule."""
+"""Defines the default optimiser and learning-rate schedule."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ from omegaconf import II
 
 @dataclass
 class FusedAdamWConfig(FairseqDataclass):
+    """The flags of `fused_adamw`."""
+
     adam_betas: List[float] = field(
         default_factory=lambda: [0.9, 0.98], metadata={"help": "betas for AdamW"}
     )
@@ -24,7 +26,7 @@ class FusedAdamWConfig(FairseqDataclass):
 
 @register_optimizer("fused_adamw", dataclass=FusedAdamWConfig)
 class FusedAdamW(FairseqOptimizer):
-    """torch's one-pass AdamW kernel; fairseq's `adam` makes several passes over each weight."""
+    """AdamW with torch's one-pass kernel; fairseq's `adam` makes several passes."""
 
     supports_flat_params = True
 
@@ -49,6 +51,8 @@ REGISTRIES["optimizer"]["default"] = "fused_adamw"
 
 @dataclass
 class LinearToEndConfig(FairseqDataclass):
+    """The flags of `linear_to_end`."""
+
     warmup_updates: int = field(default=200, metadata={"help": "updates of linear warm-up"})
     lr: List[float] = II("optimization.lr")
     max_epoch: int = II("optimization.max_epoch")

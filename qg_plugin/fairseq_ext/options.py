@@ -1,4 +1,4 @@
-"""The task's flags."""
+"""Defines the task's flags, and adjusts fairseq's generation flags."""
 
 from argparse import SUPPRESS, Action, ArgumentParser, Namespace
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ from .exits import one_line_errors
 
 @dataclass
 class TrainingOptions(FairseqDataclass):
+    """The task's flags that each architecture adds to fairseq-train."""
+
     eval_bleu: bool = field(
         default=False, metadata={"help": "validate with BLEU-4 too, and keep the best by it"}
     )
@@ -33,6 +35,8 @@ class TrainingOptions(FairseqDataclass):
 
 @dataclass
 class QuestionGenerationConfig(TrainingOptions):
+    """All the task's settings, including those that it reads from fairseq's other groups."""
+
     data: str = field(
         default=MISSING, metadata={"help": "the folder that fairseq-preprocess wrote"}
     )
@@ -65,14 +69,14 @@ def _refuse_replace_unk(_value: str) -> None:
 
 
 class _Given(Action):
-    """Tells a typed value from the default, which gives way to the model's own."""
+    """Records that a flag was typed, as an untyped default gives way to the model's own."""
 
     def __call__(self, _parser: Any, args: Namespace, value: Any, _flag: Any = None) -> None:
         vars(args).update({self.dest: value, f"{self.dest}_given": True})
 
 
 def _check_sampling(parser: ArgumentParser) -> None:
-    """fairseq-generate asserts on these flags before it sets up the task."""
+    """Check the sampling flags while parsing, before fairseq-generate's assertion can fail."""
     parse = parser.parse_known_args
 
     @one_line_errors()
@@ -86,8 +90,9 @@ def _check_sampling(parser: ArgumentParser) -> None:
 
 
 def adjust_generation_flags(parser: ArgumentParser) -> None:
+    """Give fairseq's generation flags our defaults, and our messages for their misuse."""
     _check_sampling(parser)
-    # It does on this one too.
+    # fairseq-generate asserts on this flag too, before it sets up the task.
     if replace_unk := parser._option_string_actions.get("--replace-unk"):
         replace_unk.type = _refuse_replace_unk
     for flag in ("--beam", "--lenpen", "--no-repeat-ngram-size", "--max-len-b"):

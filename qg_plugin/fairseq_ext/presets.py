@@ -1,4 +1,4 @@
-"""Each architecture's flags and their defaults."""
+"""Defines each architecture's flags and their defaults."""
 
 from dataclasses import dataclass, field, make_dataclass
 from typing import Any, Optional
@@ -11,6 +11,8 @@ from ..text.vocabulary import VocabularyConfig
 
 @dataclass
 class InputConfig(VocabularyConfig):
+    """The flags for what a network reads: its vocabulary and any pretrained vectors."""
+
     word_vectors: Optional[str] = field(
         default=None, metadata={"help": "frozen word vectors, in GloVe's text format"}
     )
@@ -22,7 +24,7 @@ class InputConfig(VocabularyConfig):
 
 @dataclass
 class CopyConfig(FairseqDataclass, TransformerConfig, InputConfig):
-    pass
+    """The flags of the copy Transformer, with the paper's defaults."""
 
 
 @dataclass
@@ -31,6 +33,7 @@ class _AnyLSTMConfig(FairseqDataclass, LSTMConfig, InputConfig):
 
 
 def _preset(name: str, base: type, **defaults: Any) -> type:
+    """Make a subclass of the dataclass `base` that has other defaults."""
     options = [
         (key, type(value), with_default(base, key, value)) for key, value in defaults.items()
     ]
@@ -90,6 +93,8 @@ SmallACNNConfig = _preset(
 
 @dataclass
 class AdapterConfig(FairseqDataclass):
+    """The flags of `pretrained_lora_qg`."""
+
     base_model: str = field(
         default="google/flan-t5-base",
         metadata={"help": "a sequence-to-sequence model: a Hugging Face name or folder"},

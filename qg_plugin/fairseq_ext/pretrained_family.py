@@ -1,4 +1,4 @@
-"""The task's work for an adapter on a pretrained model, which `transformers` runs."""
+"""Does the task's work for an adapter on a pretrained model, which `transformers` runs."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,18 +18,22 @@ from ..text.vocabulary import EOS
 from .model import AdapterModel
 from .prompt_dataset import PromptDataset, encode_prompts, read_examples
 
-# transformers keeps the whole vocabulary's scores for every beam and step.
+# Batches are small, as transformers keeps the whole vocabulary's scores for every beam and step.
 _AT_ONCE = 16
 _UNSUPPORTED = {"score_reference": False, "diverse_beam_groups": -1, "diversity_rate": -1}
 
 
 class Generation(NamedTuple):
+    """Stands in for a fairseq generator, and holds only the search settings."""
+
     options: dict[str, Any]
-    """For `generate`."""
+    """These are the keyword arguments of transformers' `generate`."""
     eos: int = EOS
 
 
 class PretrainedFamily:
+    """The data sets, validation and generation that the task uses for an adapter."""
+
     def __init__(self, task: Any, models: Sequence[AdapterModel]) -> None:
         if len(models) > 1:
             raise QGError("a pretrained model cannot be part of an ensemble")
@@ -46,15 +50,16 @@ class PretrainedFamily:
         return PromptDataset(list(examples), self.model.speller)
 
     def begin_step(self, sample: dict[str, Any], training: bool) -> None:
-        """The batch has all that the model needs."""
+        """Do nothing, as the batch has all that the model needs."""
 
     def validate(self, sample: dict[str, Any]) -> list[tuple[str, list[str]]]:
-        """Each question has only its own reference."""
+        """Return the question written for each row, with that row's reference alone."""
         written = self._write(self.generator([self.model], None), sample["texts"])
         pairs = zip(written, sample["references"], strict=True)
         return [(found[0]["text"], [reference]) for found, reference in pairs]
 
     def generator(self, _models: object, args: Any) -> Generation:
+        """Translate fairseq's generation flags into transformers' options."""
         given = partial(getattr, args)
 
         def typed(name: str, default: Any) -> Any:
@@ -86,6 +91,7 @@ class PretrainedFamily:
         return Generation(options)
 
     def read_lines(self, lines: Sequence[str]) -> list[list[Token]]:
+        """Tokenise raw lines, cutting and reporting those that are too long."""
         for line in lines:
             if len(line) > MAX_SENTENCE:
                 report_cut_text("a sentence", f"{MAX_SENTENCE} characters", line)
@@ -94,6 +100,7 @@ class PretrainedFamily:
     def infer(
         self, generation: Generation, _models: object, sample: dict[str, Any]
     ) -> list[list[dict[str, Any]]]:
+        """Return each row's hypotheses in lexicon ids, which print as finished text."""
         rows = sample["net_input"]["src_tokens"].tolist()
         sentences = [join_line(self.lexicon.tokens(row)) for row in rows]
         texts = sample.get("texts") or [

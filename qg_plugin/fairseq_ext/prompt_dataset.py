@@ -1,4 +1,4 @@
-"""Binarised pairs as prompts for a pretrained model."""
+"""Turns binarised pairs into prompts and targets for a pretrained model."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -25,22 +25,28 @@ from .model import NO_LABEL
 
 # Batches are sized before their prompts are tokenised.
 _CHARACTERS_PER_PIECE = 4
-# These are among the most useful questions, and only one in twenty of SQuAD's.
+# These types are repeated: they are among the most useful, and only one in twenty of SQuAD's
+# questions.
 _REPEATS = {"why": 4, "how": 2}
 
 
 class Example(NamedTuple):
+    """A prompt, and the text that the model should write for it."""
+
     prompt: str
     target: str
     sentence: list[int]
     question: list[int]
-    """These two are lexicon ids, for fairseq to print."""
+    """`sentence` and `question` are lexicon ids, for fairseq to print."""
 
 
 def read_examples(
     folder: Path, split: str, lexicon: Lexicon, all_jobs: bool, withhold_answers: bool
 ) -> Iterator[Example]:
-    """One for each line or, with `all_jobs`, some for each job that the line can teach."""
+    """Yield one example for each line or, with `all_jobs`, some for each job that it can teach.
+
+    The jobs are to ask about a sentence, to ask for a given answer, and to pick an answer.
+    """
     for row, (ids, (start, end), question_ids) in enumerate(read_rows(folder, split, lexicon)):
         paragraph = paragraph_from_symbols(map(lexicon.symbols.__getitem__, ids[:-1]))
         passage, answer = paragraph.passage(), paragraph.answer
@@ -58,8 +64,11 @@ def read_examples(
 def _lessons(
     passage: Passage, answer: Span | None, question: str, alone: bool
 ) -> Iterator[tuple[str, str]]:
-    """Prompts and targets. One of the two questions is about the sentence alone, as users give
-    single sentences too, and it takes a third of the time."""
+    """Yield the prompts and targets that one line gives for training.
+
+    One of its two question prompts shows the sentence without its paragraph, as users give single
+    sentences too, and that takes a third of the time.
+    """
     yield (
         (_lone_prompt if answer and not alone else prompts.question_prompt)(passage, None),
         question,
@@ -75,12 +84,14 @@ def _lessons(
 
 
 def _lone_prompt(passage: Passage, answer: Span | None) -> str:
+    """Return the question prompt for the sentence without its paragraph."""
     start, end = prompts.asked_span(passage, answer)
     sentence = Passage(passage.paragraph[start:end], 0, end - start)
     return prompts.question_prompt(sentence, answer and (answer[0] - start, answer[1] - start))
 
 
 def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
+    """Return the padded ids and the attention mask of some prompts."""
     rows = [torch.tensor(speller.ids(text)) for text in texts]
     return {
         "input_ids": pad_sequence(rows, batch_first=True),
@@ -89,6 +100,8 @@ def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
 
 
 class PromptDataset(RowDataset):
+    """A split as prompts and targets, which are tokenised a batch at a time."""
+
     def __init__(self, examples: Sequence[Example], speller: Speller) -> None:
         self.examples, self.speller = examples, speller
         self.sizes = np.array([len(one.prompt) // _CHARACTERS_PER_PIECE for one in examples])
@@ -104,7 +117,7 @@ class PromptDataset(RowDataset):
         max_sentences: int | None = None,
         **_options: Any,
     ) -> list[Indices]:
-        """A prompt over `max_tokens` is a batch of its own."""
+        """Cut the rows into batches. A prompt over `max_tokens` is a batch of its own."""
         sizes = np.minimum(self.sizes[rows], max_tokens or self.sizes[rows])
         return data_utils.batch_by_size(rows, None, sizes, max_tokens, max_sentences)
 

@@ -1,4 +1,4 @@
-"""`--recipe`: a paper's training settings under one name."""
+"""Defines `--recipe`, which selects a paper's training settings by one name."""
 
 from argparse import Action, ArgumentParser, Namespace
 from typing import Any
@@ -25,6 +25,8 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 
 class _ApplyRecipe(Action):
+    """Sets each of a recipe's options, unless the user has typed it."""
+
     def __call__(self, parser: Any, args: Namespace, name: Any, _flag: Any = None) -> None:
         for option, value in RECIPES[name].items():
             # A typed value is another object than the default, even if it is equal.

@@ -1,10 +1,15 @@
-"""fairseq copies each checkpoint over the last and the best in place, so a kill can tear those."""
+"""Makes checkpoint copies atomic.
+
+fairseq copies each checkpoint over the last and the best in place, so a kill could damage those.
+"""
 
 from fairseq import checkpoint_utils
 from fairseq.file_io import PathManager
 
 
 class _WholeCopies(PathManager):
+    """Copies to a temporary name, and then renames."""
+
     @staticmethod
     def copy(src_path: str, dst_path: str, overwrite: bool = False) -> bool:
         if not PathManager.supports_rename(dst_path):
@@ -15,4 +20,5 @@ class _WholeCopies(PathManager):
 
 
 def copy_checkpoints_whole() -> None:
+    """Make fairseq replace its last and best checkpoints in one step."""
     checkpoint_utils.PathManager = _WholeCopies

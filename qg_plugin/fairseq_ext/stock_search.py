@@ -1,4 +1,4 @@
-"""fairseq's own search and reference scoring, over every extended id at each step."""
+"""Runs fairseq's own ("stock") search and reference scoring, over all extended ids."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,6 +18,8 @@ from .model import QuestionModel
 
 
 class DenseStepper:
+    """Decodes one step at a time, and scores every extended id."""
+
     def __init__(self, network: Network, sources: Sequence[Source], rules: Rules) -> None:
         self.network, self.rules = network, rules
         self.memory = network.encode_sources(sources)
@@ -25,7 +27,7 @@ class DenseStepper:
         self.past = network.empty_past(self.memory)
 
     def step(self, prefixes: Tensor, temperature: float = 1.0) -> Tensor:
-        """[B, 1, W] log probabilities after [B, 1, T] prefixes."""
+        """Return the [B, 1, W] log probabilities of the word after the [B, 1, T] prefixes."""
         prediction = self.network.decode(prefixes, self.memory, self.past)
         log_probs = prediction.log_probs()
         if temperature != 1:
@@ -39,6 +41,8 @@ class DenseStepper:
         return log_probs.masked_fill_(self.barred[:, None], -torch.inf)
 
     def reorder(self, rows: Tensor) -> None:
+        """Keep these rows of the decoder's state, in this order."""
+
         def take(by_row: Tensor) -> Tensor:
             return by_row.index_select(0, rows)
 
@@ -49,6 +53,7 @@ class DenseStepper:
 
 
 def _mean_log_probs(by_model: list[Tensor]) -> Tensor:
+    """Return the logarithm of an ensemble's mean probabilities."""
     if len(by_model) == 1:
         return by_model[0]
     return torch.stack(by_model).logsumexp(dim=0) - torch.tensor(len(by_model)).log()
@@ -71,7 +76,7 @@ class _Steppers(EnsembleModel):
         ]
 
     def reorder_incremental_state(self, _states: object, _rows: Tensor) -> None:
-        """The steppers hold their own past, and reorder it with the rest."""
+        """Do nothing, as `reorder_encoder_out` reorders the steppers' decoder states too."""
 
     def reorder_encoder_out(self, steppers: list[DenseStepper], rows: Tensor) -> list[DenseStepper]:
         for stepper in steppers:
@@ -86,6 +91,8 @@ class _Steppers(EnsembleModel):
 
 
 class CopySequenceGenerator(SequenceGenerator):
+    """fairseq's beam search and sampling, over the extended ids of copying networks."""
+
     def __init__(
         self,
         models: Sequence[QuestionModel],
@@ -111,7 +118,7 @@ class CopySequenceGenerator(SequenceGenerator):
 
 
 class ReferenceScorer:
-    """`--score-reference`. A word that the model cannot write is scored as its unknown word."""
+    """Implements `--score-reference`. A word that the model cannot write is scored as UNK."""
 
     eos = EOS
 

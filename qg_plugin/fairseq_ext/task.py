@@ -1,4 +1,4 @@
-"""`question_generation`: prepared pairs or raw lines in, finished questions out."""
+"""Defines the fairseq task, which takes prepared pairs or raw lines and writes questions."""
 
 import logging
 from argparse import ArgumentParser
@@ -30,6 +30,8 @@ logger = logging.getLogger(__name__)
 
 @register_task("question_generation", dataclass=QuestionGenerationConfig)
 class QuestionGenerationTask(FairseqTask):
+    """The `question_generation` task. What depends on the type of model is left to `family`."""
+
     cfg: QuestionGenerationConfig
 
     def __init__(self, cfg: QuestionGenerationConfig) -> None:
@@ -37,7 +39,7 @@ class QuestionGenerationTask(FairseqTask):
         self.lexicon = Lexicon()
         self.models: list[Any] = []
         self.saved: dict[str, Any] | None = None
-        """Describes the model of the checkpoint that is being loaded."""
+        """This describes the model of the checkpoint that is being loaded."""
         self._pairs: dict[tuple[object, ...], Pairs] = {}
 
     @classmethod
@@ -48,7 +50,8 @@ class QuestionGenerationTask(FairseqTask):
     @classmethod
     @one_line_errors()
     def setup_task(cls, cfg: QuestionGenerationConfig, **_options: Any) -> "QuestionGenerationTask":
-        # Read safely first: fairseq meets a wrong file with a traceback, or runs its pickle.
+        # Checkpoints are read safely first: fairseq meets a wrong file with a traceback, or runs
+        # its pickle.
         if cfg.lm_path:  # fairseq-generate would load it before it builds the generator.
             raise QGError("--lm-path is not supported: a language model cannot score copied words")
         for path in split_paths(cfg.path) if cfg.path else ():
@@ -58,7 +61,7 @@ class QuestionGenerationTask(FairseqTask):
         return cls(cfg)
 
     def _starting_checkpoint(self) -> Path | None:
-        """The one that the trainer will load, by its own rules."""
+        """Return the checkpoint that fairseq's trainer will load, by the trainer's own rules."""
         cfg = self.cfg
         if cfg.restore_file != "checkpoint_last.pt":
             named = Path(cfg.restore_file.replace(".pt", f"{cfg.checkpoint_suffix}.pt"))
@@ -77,7 +80,7 @@ class QuestionGenerationTask(FairseqTask):
 
     @cached_property
     def family(self) -> CopyingFamily | PretrainedFamily:
-        """fairseq builds all its models before it asks anything of this."""
+        """The helper for this type of model. fairseq builds all its models before this is used."""
         pretrained = any(isinstance(model, AdapterModel) for model in self.models)
         return (PretrainedFamily if pretrained else CopyingFamily)(self, self.models)
 
@@ -88,9 +91,10 @@ class QuestionGenerationTask(FairseqTask):
         self.saved = state[TASK_STATE_KEY]
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> PluginModel:
-        # Not as a decorator: fairseq looks for `from_checkpoint` in this very signature.
+        """Build a model, with the settings and vocabulary of any checkpoint that it resumes."""
+        # This is no decorator, as fairseq looks for `from_checkpoint` in this very signature.
         with one_line_errors():
-            # The trainer restores weights but not the task, and they need the words they learned.
+            # The trainer restores the weights but not the task's state, which has their vocabulary.
             if not from_checkpoint and (start := self._starting_checkpoint()):
                 self.saved, _ = read_checkpoint(start)
                 logger.info("the model's settings come from %s", start)
@@ -107,12 +111,14 @@ class QuestionGenerationTask(FairseqTask):
         return super().build_criterion(cfg)
 
     def pairs(self, split: str, paragraph_tokens: int, with_answers: tuple[bool, ...]) -> Pairs:
+        """Return a split's pairs, which are read once for each setting."""
         key = split, paragraph_tokens, with_answers
         if key not in self._pairs:
             self._pairs[key] = Pairs(Path(self.cfg.data), split, self.lexicon, *key[1:])
         return self._pairs[key]
 
     def trains_on(self, split: str) -> bool:
+        """Tell whether this command trains on the split."""
         return split == self.cfg.train_subset and not self.cfg.path
 
     @one_line_errors()
@@ -172,5 +178,5 @@ class QuestionGenerationTask(FairseqTask):
         sample: dict[str, Any],
         **_refused: Any,
     ) -> list[list[dict[str, Any]]]:
-        """The hypotheses are in lexicon ids, which print as finished text."""
+        """Return the hypotheses in lexicon ids, which print as finished text."""
         return self.family.infer(generator, models, sample)

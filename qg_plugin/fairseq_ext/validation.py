@@ -1,4 +1,4 @@
-"""BLEU-4 during validation, by Du's protocol and with the default search."""
+"""Computes BLEU-4 during validation, by Du's protocol and with the default search."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ _NAMES = [f"_bleu_count_{index}" for index in range(2 + 2 * du.MAX_ORDER)]
 
 
 def bleu_log(questions: Sequence[tuple[str, Sequence[str]]]) -> dict[str, int]:
-    """From each question with its references."""
+    """Return the BLEU statistics to log for some questions, each given with its references."""
     groups = [
         du.Group(treebank_tokens(question), list(map(treebank_tokens, references)))
         for question, references in questions
@@ -22,6 +22,7 @@ def bleu_log(questions: Sequence[tuple[str, Sequence[str]]]) -> dict[str, int]:
 
 
 def reduce_bleu(logs: Sequence[dict[str, Any]]) -> None:
+    """Sum the logged statistics over batches and workers, and log BLEU-4 from them."""
     if any(_NAMES[0] in log for log in logs):
         for name in _NAMES:
             metrics.log_scalar_sum(name, sum(int(log.get(name, 0)) for log in logs))

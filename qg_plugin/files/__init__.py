@@ -1,1 +1,1 @@
-"""Plumbing for files: decoding text, JSON, tables, and writing that loses nothing."""
+"""Handles files: decoding text, parsing JSON and tables, and writing that loses nothing."""

@@ -1,4 +1,4 @@
-"""JSON Lines."""
+"""Parses JSON with readable errors, and writes JSON Lines."""
 
 import json
 from typing import Any
@@ -7,7 +7,7 @@ from ..errors import QGError
 
 
 def parse_json(text: str, place: str, is_line: bool = False) -> Any:
-    """`place` names a file, or a line of one."""
+    """Parse JSON. For error messages, `place` names its file, or its line if `is_line`."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -21,6 +21,7 @@ def parse_json(text: str, place: str, is_line: bool = False) -> Any:
 
 
 def json_line(value: object) -> str:
+    """Return the value as one line of JSON, with its line end."""
     line = json.dumps(value, ensure_ascii=False)
     # JSON allows these raw, but many readers would take them for line ends.
     for separator in "\x85\u2028\u2029":

@@ -1,4 +1,4 @@
-"""Tables, as spreadsheets save them."""
+"""Reads and writes tables, as spreadsheets save them."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from ..errors import QGError, require
 from .text import read_text
 
 Rows = Iterator[tuple[str, dict[str, str]]]
-"""Each row's place, and its cells under their columns' lower-cased names."""
+"""A row is its place, for messages, and its cells under their columns' lower-cased names."""
 
 _DELIMITERS = ",;\t|"
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
@@ -32,6 +32,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def column_name(cell: str) -> str:
+    """Return a header cell in lower case, with underscores for its spaces."""
     return "_".join(cell.lower().split())
 
 
@@ -52,7 +53,7 @@ def _find_header(
 
 
 def _quotes_are_text(lines: list[str]) -> bool:
-    """Tell plain TSV from the kind that Excel and pandas write, which quotes as CSV does.
+    """Tell plain TSV from the form that Excel and pandas write, which quotes as CSV does.
 
     Plain TSV has all its tabs on every line. Read with quoting, it fails or merges rows.
     """

@@ -26,7 +26,7 @@ def encoding_of(data: bytes) -> str:
 
     options: dict[str, Any] = {"compat_names": False, "no_match_encoding": "utf-8"}
     found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, **options)
-    return found["encoding"] or "utf-8"  # It names none for text with many control characters.
+    return found["encoding"] or "utf-8"  # chardet names none for text with many control characters.
 
 
 def decode(data: bytes, name: str = "the text", quietly: bool = False) -> str:
@@ -34,19 +34,21 @@ def decode(data: bytes, name: str = "the text", quietly: bool = False) -> str:
     encoding = encoding_of(data)
     with suppress(UnicodeError):
         if "\0" not in (text := codecs.getincrementaldecoder(encoding)().decode(data)):
-            if encoding == "cp1252" and not (quietly or text.isascii()):  # So is damaged UTF-8.
+            # Damaged UTF-8 is detected as Windows-1252 too, hence the warning.
+            if encoding == "cp1252" and not (quietly or text.isascii()):
                 logger.warning("%s: not valid UTF-8, so it was read as Windows-1252", name)
             return text
     raise QGError(f"{name}: not a text file in UTF-8, UTF-16 or Windows-1252")
 
 
 def read_text(path: Path) -> str:
+    """Return the text of a file, or of standard input for "-", in its detected encoding."""
     data = sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
     return decode(data, display_name(path))
 
 
 def without_line_end(line: str) -> str:
-    """Only LF and CRLF end a line, unlike in `str.splitlines`."""
+    """Remove a final LF or CRLF. Unlike in `str.splitlines`, nothing else ends a line."""
     return line.removesuffix("\r\n").removesuffix("\n")
 
 

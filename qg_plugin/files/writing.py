@@ -29,7 +29,7 @@ def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 
 def refuse_read_only(path: Path) -> None:
-    """Renaming a file over a read-only one would succeed, so its mode is checked here."""
+    """Raise an error if the path or a file in it is read-only, which a rename would ignore."""
     for one in filter(Path.exists, [path, *path.rglob("*")]):
         if not (one.stat().st_mode & 0o222 and os.access(one, os.W_OK)):
             raise QGError(f"{one}: it is read-only, so it is not replaced")
@@ -69,7 +69,7 @@ def _scratch_near(folder: Path) -> TemporaryDirectory[str]:
 
 def _put_in_place(new: Path, path: Path) -> None:
     """Move a file or folder. A folder that was there is left beside `new`, to be deleted."""
-    # Without this, a power cut could leave the finished name on half a file.
+    # Without this sync, a power cut could leave the finished name on half a file.
     for file in filter(Path.is_file, [new, *new.rglob("*")]):
         with open(file, "r+b") as opened:
             os.fsync(opened.fileno())
@@ -119,7 +119,8 @@ def appending(path: Path) -> Iterator[TextIO]:
         return
     with ExitStack() as stack:
         file: Any = stack.enter_context(open(path, "ab"))
-        if path.suffix.lower() == ".gz":  # With no name or time in it, its bytes can be repeated.
+        # The header gets no name or time, so that the same text gives the same bytes.
+        if path.suffix.lower() == ".gz":
             file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
         yield stack.enter_context(io.TextIOWrapper(file, "utf-8", "replace", "\n"))
 

@@ -16,6 +16,7 @@ _HEADERS = {
 
 
 def _refusal(headers: Headers, most_bytes: int) -> tuple[int, str] | None:
+    """Return the status and message with which to refuse a request, or None to allow it."""
     host = headers.get("host", "")
     if not _LOOPBACK.fullmatch(host):  # Another name may have been made to resolve to this machine.
         return 403, "the Host must be 127.0.0.1 or localhost"
@@ -29,6 +30,8 @@ def _refusal(headers: Headers, most_bytes: int) -> tuple[int, str] | None:
 
 
 class Guard:
+    """Middleware that refuses foreign or oversized requests, and adds security headers."""
+
     def __init__(self, app: ASGIApp, most_bytes: int) -> None:
         self._app, self._most_bytes = app, most_bytes
 

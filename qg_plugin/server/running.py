@@ -15,7 +15,7 @@ HOST = "127.0.0.1"
 
 
 def listen(port: int) -> socket.socket:
-    """Before the model loads, so that a port in use is reported at once."""
+    """Open the port. Call this before the model loads, to report a port in use at once."""
     try:
         return socket.create_server((HOST, port))
     except OSError as error:
@@ -23,6 +23,7 @@ def listen(port: int) -> socket.socket:
 
 
 def run(generator: QuestionGenerator, listener: socket.socket) -> None:
+    """Serve the app on an open socket until the process is stopped."""
     config = uvicorn.Config(
         create_app(generator), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=1
     )

@@ -1,1 +1,1 @@
-"""The data that models are trained on: `qg prepare`, its format, and word vectors."""
+"""Prepares the data that models are trained on, and reads that data and word vectors."""

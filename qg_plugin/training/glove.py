@@ -1,4 +1,4 @@
-"""Word vectors in GloVe's text format: a word, then its numbers, separated by spaces."""
+"""Reads word vectors in GloVe's text format: a word, then its numbers, separated by spaces."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -21,16 +21,18 @@ class GloveFile:
         self.path = path
         self.width = 0
         self.forms: dict[str, str] = {}
-        """Each folded word's first form in the file, in the file's order."""
+        """This maps each folded word to its first form in the file, in the file's order."""
         for _, form, _ in self._entries():
             self.forms.setdefault(fold(form), form)
 
     def _entries(self) -> Iterator[tuple[int, str, str]]:
+        """Yield each entry's line number, its word, and its numbers as text."""
         with open(self.path, encoding="utf-8-sig", errors="replace", newline="\n") as file:
             lines = ((n, line.rstrip()) for n, line in enumerate(file, 1) if not line.isspace())
             first = next(lines, (1, ""))
             header = first[1].split(" ")
-            if len(header) == 2 and all(map(str.isdigit, header)):  # word2vec's "count width"
+            # This is word2vec's header, "count width".
+            if len(header) == 2 and all(map(str.isdigit, header)):
                 self.width = int(header[1])
             else:
                 self.width = len(header) - 1
@@ -47,7 +49,7 @@ class GloveFile:
                     raise QGError(f"{self.path}, line {number}: {found} numbers, not {self.width}")
 
     def table(self, word_ids: Mapping[str, int]) -> NDArray[np.float32]:
-        """One row per word, of zeros where the file has none."""
+        """Return one row for each word, of zeros where the file has no vector for it."""
         table = np.zeros((len(word_ids), self.width), np.float32)
         wanted = dict(word_ids)
         for number, form, numbers in self._entries():

@@ -1,4 +1,4 @@
-"""`qg prepare`: users' pairs to text that stock `fairseq-preprocess` binarises without loss."""
+"""Implements `qg prepare`, which writes text that `fairseq-preprocess` binarises without loss."""
 
 import logging
 from collections import Counter
@@ -22,7 +22,7 @@ from .workers import process_pool
 logger = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 20_000
-"""The limit for a question, for the part asked about, and for the context on either side."""
+"""This limits a question, the part asked about, and the context on either side of that."""
 _SENTENCES_PER_JOB = 500
 _DROPPED_SHOWN = 10
 
@@ -84,6 +84,7 @@ def prepare(
 
 
 def _flaw(record: Record) -> str | None:
+    """Return the reason why a record is unfit for training, or None."""
     if not record.context.strip():
         return "empty context"
     if not record.question.strip():
@@ -98,6 +99,7 @@ _sentences = lru_cache(maxsize=256)(split_sentences)
 
 
 def _cut(record: Record) -> _Pair:
+    """Split a record's context into the sentences before, in and after the part asked about."""
     context = record.context
     start, end = record.sentence_span()
     first = max(0, start - MAX_CHARACTERS)
@@ -154,6 +156,7 @@ def _annotate(pairs: Iterable[_Pair], tags: bool) -> dict[str, list[Token]]:
 def _write_split(
     prefix: Path, pairs: Iterable[_Pair], tokens: Mapping[str, list[Token]]
 ) -> Counter[str]:
+    """Write a split's .src and .tgt files, and return the count of each symbol in them."""
     counts: Counter[str] = Counter()
     with (
         open(prefix.with_suffix(".src"), "w", encoding="utf-8", newline="\n") as sources,

@@ -1,4 +1,4 @@
-"""The text that `qg prepare` writes for `fairseq-preprocess`; docs/data.md describes it.
+"""Defines the text that `qg prepare` writes for `fairseq-preprocess`; see docs/data.md.
 
 A token's tags and spacing travel inside its symbol, and the spans travel as markers in the line,
 so nothing can go out of step and fairseq needs no plugin to binarise it.
@@ -32,13 +32,16 @@ _UNSAFE = re.compile(r"[\s%|\x00-\x1f]")
 
 @dataclass(frozen=True)
 class Paragraph:
+    """One line of prepared sources: a paragraph with its sentence and any answer marked."""
+
     tokens: Sequence[Token]
     sentence: Span
-    """Token indices of the part to ask about."""
+    """These are the token indices of the part to ask about."""
     answer: Span | None
-    """Character offsets, as an answer may begin or end inside a token."""
+    """These are character offsets, as an answer may begin or end inside a token."""
 
     def passage(self) -> Passage:
+        """Return the paragraph as text, with the character span of its sentence."""
         first, last = self.sentence
         before, asked = join(self.tokens[:first]), join(self.tokens[first:last])
         end = len(before) + len(asked)
@@ -51,13 +54,14 @@ def _escape(text: str) -> str:
 
 @lru_cache(maxsize=500_000)
 def to_symbol(token: Token) -> str:
+    """Return the token as one symbol without spaces: gap|text|tag|entity."""
     gap = "_" if token.gap == " " else _escape(token.gap)
     return f"{gap}|{_escape(token.text)}|{token.tag}|{token.entity}"
 
 
 @lru_cache(maxsize=500_000)
 def from_symbol(symbol: str) -> Token | None:
-    """None for a marker, and for fairseq's own symbols."""
+    """Return the token of a symbol, or None for a marker or one of fairseq's own symbols."""
     if "|" not in symbol:
         return None
     gap, text, tag, entity = symbol.split("|")
@@ -65,12 +69,13 @@ def from_symbol(symbol: str) -> Token | None:
 
 
 def opens_answer(symbol: str) -> bool | None:
-    """None for all but the answer's two markers."""
+    """Return True for the answer's opening marker, False for its closing one, else None."""
     marker = _ANSWER.fullmatch(symbol)
     return None if marker is None else not marker[1]
 
 
 def paragraph_to_symbols(paragraph: Paragraph) -> list[str]:
+    """Return the paragraph's symbols, with markers around its sentence and its answer."""
     start, end = paragraph.sentence
     markers = [(start, SENTENCE_START), (end, SENTENCE_END)]
     if paragraph.answer:
@@ -91,6 +96,7 @@ def paragraph_to_symbols(paragraph: Paragraph) -> list[str]:
 
 
 def paragraph_from_symbols(symbols: Iterable[str]) -> Paragraph:
+    """Rebuild the paragraph that `paragraph_to_symbols` wrote."""
     tokens: list[Token] = []
     sentence, answer = [], []
     for symbol in symbols:
@@ -116,6 +122,7 @@ def is_prepared(folder: Path) -> bool:
 
 
 def _read(path: Path, parse: Callable[[list[str]], Parsed]) -> Iterator[Parsed]:
+    """Yield each parsed line of a prepared file, after checking its folder's format."""
     dictionary = path.with_name("dict.txt")
     if not dictionary.exists():
         raise QGError(f"{path.parent}: not a folder that `qg prepare` wrote, as it has no dict.txt")
@@ -140,6 +147,7 @@ def read_questions(folder: Path, split: str) -> list[list[Token]]:
 
 
 def check_format(symbols: Iterable[str], dictionary: str) -> None:
+    """Refuse a dictionary that `qg prepare` did not write, or that has a newer format."""
     version = next((int(match[1]) for s in symbols if (match := _FORMAT.fullmatch(s))), None)
     if version is None:
         raise QGError(

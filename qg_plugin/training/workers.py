@@ -1,4 +1,4 @@
-"""Worker processes that never outlive the command."""
+"""Starts worker processes that never outlive the command."""
 
 import multiprocessing
 import os

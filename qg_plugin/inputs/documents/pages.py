@@ -1,4 +1,4 @@
-"""Which pages or slides to read."""
+"""Parses the choice of pages or slides to read."""
 
 import re
 from dataclasses import dataclass
@@ -10,11 +10,14 @@ _RANGE = re.compile(r"\s*(\d{1,9})\s*(?:([-–])\s*(\d{1,9})?\s*)?")
 
 @dataclass(frozen=True)
 class Pages:
+    """A choice of pages, as ranges that include both ends and count from 1."""
+
     ranges: tuple[tuple[int, int | None], ...] = ()
-    """None means to the end, and no ranges mean all pages."""
+    """An end of None means the last page, and no ranges at all mean every page."""
 
     @classmethod
     def parse(cls, text: str | None) -> "Pages":
+        """Parse a choice such as "1-4,8" or "12-". None chooses all pages."""
         ranges = []
         for part in [] if text is None else str(text).split(","):
             found = _RANGE.fullmatch(part)
@@ -25,7 +28,7 @@ class Pages:
         return cls(tuple(ranges))
 
     def among(self, count: int) -> list[int]:
-        """Their numbers, from 1."""
+        """Return the chosen page numbers, from 1, in a document of `count` pages."""
         if late := [first for first, _ in self.ranges if first > count]:
             raise QGError(f"it ends at page {count}, so it has no page {late[0]}")
         ranges = self.ranges or [(1, None)]

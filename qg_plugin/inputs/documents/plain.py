@@ -1,4 +1,4 @@
-"""Plain text, whose structure shows only in how its lines are broken."""
+"""Reads plain text, whose structure shows only in how its lines are broken."""
 
 import re
 from collections.abc import Iterator
@@ -24,11 +24,12 @@ _LONGEST_HEADING, _SHORTEST_PROSE = 60, 150
 
 
 def is_title_case(text: str) -> bool:
+    """Tell whether no word is in lower case, but for minor ones such as "of"."""
     return not any(word.islower() and word not in ENGLISH.minor_words for word in text.split())
 
 
 def is_labelled(text: str) -> bool:
-    """As in "Capital: Paris", which is a fact and no heading."""
+    """Tell whether the text is a label and a value, as in "Capital: Paris", and so no heading."""
     return len(text) <= _LONGEST_HEADING and bool(_LABELLED.match(text))
 
 
@@ -37,15 +38,17 @@ def _is_row(line: str) -> bool:
 
 
 def _hangs(line: str) -> bool:
+    """Tell whether the line stops in mid-phrase: at a comma, a hyphen or a minor word."""
     return line[-1] in ",-" or line.split()[-1] in ENGLISH.minor_words
 
 
 def are_notes(lines: list[str]) -> bool:
-    """One fact to a line: prose of this length would have ended a sentence somewhere."""
+    """Tell whether the lines hold one fact each: prose this long would have ended a sentence."""
     return len(lines) > 2 and not any(". " in line or ends_sentence(line) for line in lines)
 
 
 def _is_break(line: str, following: str, is_wrapped: bool, is_list: bool) -> bool:
+    """Tell whether a new block starts between two lines, rather than the text wrapping."""
     stands_apart = (
         _HEADING_MARKER.match(one) or _RULE.match(one) or _is_row(one) or is_code(one)
         for one in (line, following)
@@ -61,7 +64,7 @@ def _is_break(line: str, following: str, is_wrapped: bool, is_list: bool) -> boo
 
 
 def _groups(text: str) -> Iterator[list[re.Match[str]]]:
-    """Of lines between blank ones. A blank line in mid-sentence is only double spacing."""
+    """Yield the groups of lines between blank ones, ignoring a blank line in mid-sentence."""
     group: list[re.Match[str]] = []
     for line in _LINE.finditer(text):
         if group and text.count("\n", group[-1].end(), line.start()) > 1:
@@ -77,7 +80,7 @@ def _groups(text: str) -> Iterator[list[re.Match[str]]]:
 
 
 def _runs(text: str) -> Iterator[str]:
-    """Of lines that were wrapped."""
+    """Yield each stretch of text whose line breaks are only wrapping."""
     lengths = [len(line) for line in _LINE.findall(text)]
     is_wrapped = sum(length for length in lengths if length > _WIDEST_WRAP) < sum(lengths) / 2
     for lines in _groups(text):
@@ -98,7 +101,7 @@ def _without_marker(run: str) -> str:
 
 
 def unwrapped(text: str) -> list[str]:
-    """The paragraphs and list items, as slices of `text`."""
+    """Return the paragraphs and list items, as slices of `text`."""
     return list(map(_without_marker, _runs(text)))
 
 
@@ -113,7 +116,7 @@ def _looks_like_heading(text: str, following: str) -> bool:
 
 
 def with_headings(blocks: list[Block]) -> list[Block]:
-    """For a document that sets them apart only by their look."""
+    """Mark the blocks that look like headings, unless the document marks headings itself."""
     body = [block for block in blocks if not block.left_out]
     if any(block.is_heading for block in body):
         return blocks
@@ -128,7 +131,7 @@ def _marked_headings(blocks: list[Block]) -> list[Block]:
         not block.is_item and _looks_like_heading(block.text, following)
         for block, following in zip(blocks, [*texts[1:], ""], strict=False)
     ]
-    # Several in a row are a table's first cells, unless they are a title and lead into prose.
+    # Several heading-like blocks in a row are a table's first cells, unless they lead into prose.
     is_heading, marked = False, []
     for n in reversed(range(len(blocks))):
         in_a_row = looks[n - 1 : n] == [True] or looks[n + 1 : n + 2] == [True]
@@ -141,6 +144,7 @@ def _marked_headings(blocks: list[Block]) -> list[Block]:
 
 
 def _prose_blocks(text: str) -> Iterator[Block]:
+    """Yield the headings, table rows, items and paragraphs of text that has no code fence."""
     header_row = ""
     for run, following in pairwise([*_runs(text), ""]):
         if _is_row(run) and "\n" not in run:
