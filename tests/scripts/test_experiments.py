@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import subprocess
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
@@ -92,9 +93,10 @@ def test_each_row_trains_and_every_interface_decodes_it_alike(
     steps = "--max-update 2 --batch-size 8 --fp16-init-scale 1"
     fairseq(train, f"{PLUGIN} {flags} {size} {steps} --save-dir {tmp_path}")
     checkpoint = tmp_path / "checkpoint_last.pt"
-    state = torch.load(checkpoint, weights_only=True) if "recipe" not in flags else None
-    assert state is None or state["optimizer_history"][-1]["num_updates"] == 2
-    assert state is None or not any("contextual" in name for name in state["model"])
+    torch.serialization.add_safe_globals([Namespace])  # fairseq keeps SGD's settings in one.
+    state = torch.load(checkpoint, weights_only=True)
+    assert state["optimizer_history"][-1]["num_updates"] == 2
+    assert not any("contextual" in name for name in state["model"])
     if profile == "paper":
         assert QuestionGenerator.load(checkpoint).ask_each(["The river rose."])[0].question
         return
