@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from ..pretrained.classifier import MAX_PIECES, TokenClassifier
 from ..pretrained.hub import Pretrained
-from ..pretrained.labeller import MAX_PIECES, Labeller
 from ..text.answers import overlap_f1
 from ..text.sentences import Span
 
@@ -38,22 +38,22 @@ class Reader:
     """Answers questions from their contexts, with a model trained on SQuAD 2.0."""
 
     def __init__(self, device: torch.device, int8: bool, base: Pretrained = READER) -> None:
-        self._labeller = Labeller(base, "AutoModelForQuestionAnswering", "qa_outputs", device, int8)
+        self._model = TokenClassifier(
+            base, "AutoModelForQuestionAnswering", "qa_outputs", device, int8
+        )
 
     def can_take(self, context: str) -> bool:
         """Tell whether the whole context fits in the model's input beside any question of ours."""
-        return len(self._labeller.tokenizer.encode(context)) <= MAX_PIECES - _QUESTION_PIECES
+        return len(self._model.tokenizer.encode(context)) <= MAX_PIECES - _QUESTION_PIECES
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[ReaderAnswer]:
         """Answer each (question, context) pair."""
         # The model was trained on text without line breaks, so they become spaces.
-        encodings = [
-            self._labeller.tokenizer.encode(q, text.translate(_UNWRAP)) for q, text in pairs
-        ]
+        encodings = [self._model.tokenizer.encode(q, text.translate(_UNWRAP)) for q, text in pairs]
         return [
             ReaderAnswer(context, _spans(context, encoding, logits))
             for (_, context), encoding, logits in zip(
-                pairs, encodings, self._labeller.logits(encodings), strict=True
+                pairs, encodings, self._model.logits(encodings), strict=True
             )
         ]
 

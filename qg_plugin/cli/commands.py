@@ -102,9 +102,9 @@ def score(args: Namespace) -> None:
         list(map(read_run, paths)) for paths in (args.generated or args.hypotheses, args.against)
     )
 
-    from ..evaluation.runs import Run, summarise
+    from ..evaluation.runs import Outputs, summarise
 
-    _print_result(summarise([Run(*r) for r in ours], [Run(*r) for r in theirs]), args.json)
+    _print_result(summarise([Outputs(*r) for r in ours], [Outputs(*r) for r in theirs]), args.json)
 
 
 def analyze(args: Namespace) -> None:

@@ -57,10 +57,10 @@ def score(sources: Sequence[str], references: Sequence[str], hypotheses: Sequenc
         )
     if not sources:
         raise QGError("there are no lines to score")
-    for kind, lines in (("reference", references), ("hypothesis", hypotheses)):
+    for role, lines in (("reference", references), ("hypothesis", hypotheses)):
         for number, line in enumerate(lines, 1):
             if len(line.split()) > MAX_WORDS:
-                raise QGError(f"{kind} {number} has over {MAX_WORDS} words: is it a question?")
+                raise QGError(f"{role} {number} has over {MAX_WORDS} words: is it a question?")
     groups = du.pool(sources, references, hypotheses)
     counts = du.bleu_counts(groups)
     plain_bleu = BLEU(force=True)

@@ -11,7 +11,7 @@ from .report import FIGURES, Scores, score
 from .significance import METRICS, RESAMPLES, Difference, paired_difference, resample, t_test
 
 
-class Run(NamedTuple):
+class Outputs(NamedTuple):
     """One system's questions for a test set, line by line."""
 
     name: str
@@ -38,7 +38,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Summary:
+class ScoreSummary:
     """A system's mean scores over its runs, their deviations, and any comparison."""
 
     mean: Scores
@@ -59,7 +59,7 @@ class Summary:
         return "\n".join([*lines, str(self.against)] if self.against else lines)
 
 
-def _score(run: Run) -> Scores:
+def _score(run: Outputs) -> Scores:
     try:
         return score(run.sources, run.references, run.hypotheses)
     except QGError as error:
@@ -75,7 +75,7 @@ def _mean(scores: Sequence[Scores]) -> Scores:
     return replace(scores[0], **means)
 
 
-def summarise(runs: Sequence[Run], others: Sequence[Run] = ()) -> Summary:
+def summarise(runs: Sequence[Outputs], others: Sequence[Outputs] = ()) -> ScoreSummary:
     """Average the scores of `runs`, and compare them with those of `others`, if any."""
     first = runs[0]
     for run in (*runs, *others):
@@ -92,4 +92,4 @@ def summarise(runs: Sequence[Run], others: Sequence[Run] = ()) -> Summary:
             {n: t_test(_column(ours, n), _column(theirs, n), paired=False) for n in METRICS},
         )
     deviation = {name: stdev(_column(ours, name)) for name in FIGURES} if len(runs) > 1 else None
-    return Summary(_mean(ours), len(runs), deviation, against)
+    return ScoreSummary(_mean(ours), len(runs), deviation, against)

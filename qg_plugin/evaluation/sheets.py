@@ -32,7 +32,7 @@ _INSTRUCTIONS = (
 
 
 @dataclass(frozen=True)
-class Item:
+class SheetRow:
     """One row of a rating sheet: a question with its context."""
 
     context: str
@@ -46,7 +46,7 @@ class Study:
     """The systems that a study compares, and the questions to rate under their item ids."""
 
     systems: list[str]
-    items: dict[str, Item]
+    items: dict[str, SheetRow]
 
 
 def write_study(study: Study, orders: Sequence[Sequence[str]], folder: Path) -> None:
@@ -80,7 +80,7 @@ def read_study(path: Path) -> Study:
             raise QGError(
                 f"{path} has format {key['format_version']}; upgrade qg-plugin to read it"
             )
-        return Study(key["systems"], {name: Item(**item) for name, item in key["items"].items()})
+        return Study(key["systems"], {name: SheetRow(**row) for name, row in key["items"].items()})
     except (AttributeError, KeyError, TypeError):
         raise QGError(f"{path}: not the key.json that `qg rate sheets` wrote") from None
 

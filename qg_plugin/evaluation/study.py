@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import QGError
-from .sheets import SCALES, Item, Study
+from .sheets import SCALES, SheetRow, Study
 from .significance import t_test
 
 
@@ -35,7 +35,7 @@ def draw_study(
     rng.shuffle(drawn)
     # Ids name their study, so that a sheet cannot be read with another study's key.
     mark = hashlib.sha256(repr(drawn).encode()).hexdigest()[:6]
-    items = {f"q{mark}-{number}": Item(*item) for number, item in enumerate(drawn, 1)}
+    items = {f"q{mark}-{number}": SheetRow(*item) for number, item in enumerate(drawn, 1)}
     return Study(list(systems), items)
 
 

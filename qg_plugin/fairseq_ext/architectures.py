@@ -38,9 +38,9 @@ _MIN_BATCH_SIZE = 8
 _ADVICE = "repeat the flags that it was trained with, or use another --save-dir"
 
 
-def _part(kind: type, cfg: presets.InputConfig) -> Any:
+def _part(config_type: type, cfg: presets.InputConfig) -> Any:
     """Build a `config_type` dataclass from the fields of `cfg` that it shares."""
-    return kind(**{option.name: getattr(cfg, option.name) for option in fields(kind)})
+    return config_type(**{option.name: getattr(cfg, option.name) for option in fields(config_type)})
 
 
 class _Defaults:
@@ -117,16 +117,16 @@ class _Defaults:
 class _Architecture(_Defaults, QuestionModel):
     """The base of the architectures that train one of our own networks."""
 
-    kind: ClassVar[str] = CopyTransformer.kind
+    network_type: ClassVar[str] = CopyTransformer.network_type
 
     @classmethod
     @one_line_errors()
     def build_model(cls, cfg: presets.InputConfig, task: Any) -> "_Architecture":
         """Rebuild a checkpoint's network, or make a new one with a vocabulary from the data."""
-        _check_task(task, cls.kind)
+        _check_task(task, cls.network_type)
         if task.saved is not None:
             return cls(_rebuild(task.saved, cfg))
-        build, config_type = NETWORKS[cls.kind]
+        build, config_type = NETWORKS[cls.network_type]
         config, words = _part(config_type, cfg), _part(VocabularyConfig, cfg)
         config.check(words)
         if cfg.contextual and cfg.subwords:
@@ -141,12 +141,12 @@ class _Architecture(_Defaults, QuestionModel):
         return cls(network)
 
 
-def _check_task(task: Any, kind: str) -> None:
+def _check_task(task: Any, network_type: str) -> None:
     """Refuse another task than ours, or a checkpoint of another network type."""
     if not isinstance(task, QuestionGenerationTask):
         raise QGError("this model needs --task question_generation")
-    if task.saved is not None and (saved := task.saved["network"]) != kind:
-        raise QGError(f"the checkpoint's network is {saved}, not {kind}: {_ADVICE}")
+    if task.saved is not None and (saved := task.saved["network"]) != network_type:
+        raise QGError(f"the checkpoint's network is {saved}, not {network_type}: {_ADVICE}")
 
 
 def _rebuild(saved: dict[str, Any], cfg: Any) -> Network:
@@ -200,7 +200,7 @@ class TransformerLiteModel(_Architecture):
 class ACNNModel(_Architecture):
     """Lu and Guo's adaptive copying neural network (ACNN), an LSTM, as their paper gives it."""
 
-    kind = ACNN.kind
+    network_type = ACNN.network_type
     learning_rate = 1e-3
 
 
@@ -208,7 +208,7 @@ class ACNNModel(_Architecture):
 class SmallACNNModel(_Architecture):
     """An ACNN for two cores, with unbounded attention and the lite Transformer's pointer."""
 
-    kind = ACNN.kind
+    network_type = ACNN.network_type
     learning_rate = 3e-3
 
 

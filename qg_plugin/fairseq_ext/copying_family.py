@@ -17,7 +17,7 @@ from ..text.reading import read_sentences
 from ..text.restore import restore
 from ..text.tokens import Token, join_line
 from .dataset import QuestionDataset
-from .generator import TunedGenerator, check_ensemble, needs_stock_search
+from .generator import BeamSearchGenerator, check_ensemble, needs_stock_search
 from .model import QuestionModel
 from .stock_search import CopySequenceGenerator, ReferenceScorer
 
@@ -96,7 +96,7 @@ class CopyingFamily:
         # Unlike beam search, sampling does not favour short questions.
         penalty = 0 if sampling else self.cfg.question_mark_penalty
         if not (self.cfg.stock_search or needs_stock_search(args, models)):
-            return TunedGenerator(models[0], args, penalty, int8=not self.cfg.no_int8)
+            return BeamSearchGenerator(models[0], args, penalty, int8=not self.cfg.no_int8)
         options = {"question_mark_penalty": penalty}
         return FairseqTask.build_generator(self.task, models, args, CopySequenceGenerator, options)
 

@@ -185,13 +185,13 @@ class QuestionDataset(RowDataset):
         self._report_cuts("sources", [token_counts[s] for s in pairs.sentence_of], limit)
         self._report_cuts("questions", [len(q) - 1 for q in pairs.questions], MAX_QUESTION_TOKENS)
 
-    def _report_cuts(self, kind: str, lengths: Sequence[int], limit: int) -> None:
+    def _report_cuts(self, side: str, lengths: Sequence[int], limit: int) -> None:
         if cut := [row for row, length in enumerate(lengths) if length > limit]:
             logger.warning(
                 "%s: %d %s cut to %d tokens; ids %s",
                 self.pairs.split,
                 len(cut),
-                kind,
+                side,
                 limit,
                 cut[:20],
             )

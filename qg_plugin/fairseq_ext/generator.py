@@ -77,7 +77,7 @@ def needs_stock_search(args: Any, models: Sequence[QuestionModel]) -> bool:
     )
 
 
-class TunedGenerator:
+class BeamSearchGenerator:
     """Runs our own beam search behind the interface of fairseq's `SequenceGenerator`."""
 
     eos = EOS
@@ -101,10 +101,10 @@ class TunedGenerator:
 
     def generate(self, _models: object, sample: dict[str, Any]) -> list[list[dict[str, Any]]]:
         found = self.searcher.search(sample["net_input"]["sources"][0])
-        return [list(map(_as_fairseq_has_it, hypotheses[: self.nbest])) for hypotheses in found]
+        return [list(map(_to_fairseq_hypothesis, hypotheses[: self.nbest])) for hypotheses in found]
 
 
-def _as_fairseq_has_it(hypothesis: Hypothesis) -> dict[str, Any]:
+def _to_fairseq_hypothesis(hypothesis: Hypothesis) -> dict[str, Any]:
     by_token = [later - earlier for earlier, later in pairwise(hypothesis.running_scores)]
     return {
         "tokens": torch.tensor([*hypothesis.ids, EOS]),

@@ -12,7 +12,7 @@ from ..errors import QGError
 from ..nets.batch import shift_right
 from ..nets.network import Network
 from ..pretrained.adapter import SEQ2SEQ, AdapterSpec, adapter_parameters, add_adapter
-from ..pretrained.spelling import Speller
+from ..pretrained.spelling import PieceCodec
 from .exits import one_line_errors
 
 NO_LABEL = -100
@@ -51,7 +51,7 @@ class AdapterModel(PluginModel):
         network, tokenizer = spec.pretrained.load(SEQ2SEQ)
         add_adapter(network, spec.rank)
         super().__init__(network)
-        self.spec, self.speller = spec, Speller(tokenizer.backend_tokenizer, tokenizer.unk_token)
+        self.spec, self.codec = spec, PieceCodec(tokenizer.backend_tokenizer, tokenizer.unk_token)
 
     def train(self, mode: bool = True) -> "AdapterModel":
         """Set the mode, but leave the base's dropout off: it is slow, and an adapter is small."""

@@ -47,7 +47,7 @@ class PretrainedFamily:
         examples = read_examples(
             Path(cfg.data), split, self.lexicon, training, cfg.withhold_answers
         )
-        return PromptDataset(list(examples), self.model.speller)
+        return PromptDataset(list(examples), self.model.codec)
 
     def begin_step(self, sample: dict[str, Any], training: bool) -> None:
         """Do nothing, as the batch has all that the model needs."""
@@ -121,8 +121,8 @@ class PretrainedFamily:
     def _write_batch(
         self, generation: Generation, texts: Sequence[str]
     ) -> list[list[dict[str, Any]]]:
-        network, speller, options = self.model.network, self.model.speller, generation.options
-        inputs = {name: t.to(network.device) for name, t in encode_prompts(speller, texts).items()}
+        network, codec, options = self.model.network, self.model.codec, generation.options
+        inputs = {name: t.to(network.device) for name, t in encode_prompts(codec, texts).items()}
         with self.model.precision():
             output = network.generate(
                 **inputs, **options, return_dict_in_generate=True, output_scores=True
@@ -137,10 +137,10 @@ class PretrainedFamily:
             zip(output.sequences[:, 1:].tolist(), scores, strict=True)
         ):
             length = ids.index(end) + 1 if end in ids else len(ids)
-            pieces = list(filter(None, map(speller.tokenizer.id_to_token, ids[:length])))
+            pieces = list(filter(None, map(codec.tokenizer.id_to_token, ids[:length])))
             results[row // count].append(
                 {
-                    "text": speller.spell(pieces, texts[row // count]),
+                    "text": codec.spell(pieces, texts[row // count]),
                     "score": by_piece[:length].sum() / length ** options.get("length_penalty", 1),
                     "positional_scores": by_piece[:length].float(),
                     "alignment": None,

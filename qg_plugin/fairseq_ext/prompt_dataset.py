@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..nets.batch import pad_ids
 from ..pretrained import prompts
-from ..pretrained.spelling import MAX_OUTPUT_PIECES, Speller
+from ..pretrained.spelling import MAX_OUTPUT_PIECES, PieceCodec
 from ..records import Passage
 from ..text.questions import question_type
 from ..text.sentences import Span
@@ -52,16 +52,16 @@ def read_examples(
         passage, answer = paragraph.passage(), paragraph.answer
         question = join_line(lexicon.tokens(question_ids))
         if all_jobs:
-            lessons = list(_lessons(passage, answer, question, row % 2 == 0))
+            pairs = list(_training_pairs(passage, answer, question, row % 2 == 0))
         else:
-            lessons = [
+            pairs = [
                 (prompts.question_prompt(passage, None if withhold_answers else answer), question)
             ]
-        for prompt, target in lessons:
+        for prompt, target in pairs:
             yield Example(prompt, target, [*ids[start + 1 : end], EOS], question_ids)
 
 
-def _lessons(
+def _training_pairs(
     passage: Passage, answer: Span | None, question: str, alone: bool
 ) -> Iterator[tuple[str, str]]:
     """Yield the prompts and targets that one line gives for training.
@@ -76,11 +76,11 @@ def _lessons(
     if not answer:
         return
     asks = question_type(question)
-    lessons = [((_lone_prompt if alone else prompts.question_prompt)(passage, answer), question)]
+    pairs = [((_lone_prompt if alone else prompts.question_prompt)(passage, answer), question)]
     if passage.start <= answer[0] and answer[1] <= prompts.asked_span(passage, None)[1]:
         target = prompts.answer_target(asks, passage.paragraph[slice(*answer)])
-        lessons.append((prompts.answer_prompt(passage), target))
-    yield from lessons * _REPEATS.get(asks, 1)
+        pairs.append((prompts.answer_prompt(passage), target))
+    yield from pairs * _REPEATS.get(asks, 1)
 
 
 def _lone_prompt(passage: Passage, answer: Span | None) -> str:
@@ -90,9 +90,9 @@ def _lone_prompt(passage: Passage, answer: Span | None) -> str:
     return prompts.question_prompt(sentence, answer and (answer[0] - start, answer[1] - start))
 
 
-def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
+def encode_prompts(codec: PieceCodec, texts: Sequence[str]) -> dict[str, Tensor]:
     """Return the padded ids and the attention mask of some prompts."""
-    rows = [torch.tensor(speller.ids(text)) for text in texts]
+    rows = [torch.tensor(codec.ids(text)) for text in texts]
     return {
         "input_ids": pad_sequence(rows, batch_first=True),
         "attention_mask": pad_sequence(list(map(torch.ones_like, rows)), batch_first=True),
@@ -102,8 +102,8 @@ def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
 class PromptDataset(RowDataset):
     """A split as prompts and targets, which are tokenised a batch at a time."""
 
-    def __init__(self, examples: Sequence[Example], speller: Speller) -> None:
-        self.examples, self.speller = examples, speller
+    def __init__(self, examples: Sequence[Example], codec: PieceCodec) -> None:
+        self.examples, self.codec = examples, codec
         self.sizes = np.array([len(one.prompt) // _CHARACTERS_PER_PIECE for one in examples])
 
     def ordered_indices(self) -> Indices:
@@ -127,13 +127,13 @@ class PromptDataset(RowDataset):
         texts, targets, sentences, questions = zip(
             *(self.examples[row] for row in rows), strict=True
         )
-        labels = [torch.tensor(self.speller.ids(text)[:MAX_OUTPUT_PIECES]) for text in targets]
+        labels = [torch.tensor(self.codec.ids(text)[:MAX_OUTPUT_PIECES]) for text in targets]
         return {
             **collate_sources(rows, sentences),
             "ntokens": sum(map(len, labels)),
             "target": pad_ids(questions),
             "texts": list(texts),
             "references": list(targets),
-            "prompts": encode_prompts(self.speller, texts),
+            "prompts": encode_prompts(self.codec, texts),
             "labels": pad_sequence(labels, batch_first=True, padding_value=NO_LABEL),
         }

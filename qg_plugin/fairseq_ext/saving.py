@@ -7,7 +7,7 @@ from fairseq import checkpoint_utils
 from fairseq.file_io import PathManager
 
 
-class _WholeCopies(PathManager):
+class _AtomicCopies(PathManager):
     """Copies to a temporary name, and then renames."""
 
     @staticmethod
@@ -19,6 +19,6 @@ class _WholeCopies(PathManager):
         return copied
 
 
-def copy_checkpoints_whole() -> None:
+def copy_checkpoints_atomically() -> None:
     """Make fairseq replace its last and best checkpoints in one step."""
-    checkpoint_utils.PathManager = _WholeCopies
+    checkpoint_utils.PathManager = _AtomicCopies

@@ -35,8 +35,8 @@ class DenseStepper:
         if prediction.attended is not None:
             replacements = self.network.vocabulary.output_size + prediction.attended[..., None]
             log_probs.scatter_(-1, replacements, log_probs[..., UNK, None].clone())
-        changes = self.rules.after(prefixes.cpu().numpy())
-        words, amounts, ending = (torch.as_tensor(part, device=prefixes.device) for part in changes)
+        added = self.rules.after(prefixes.cpu().numpy())
+        words, amounts, ending = (torch.as_tensor(part, device=prefixes.device) for part in added)
         log_probs.scatter_add_(-1, words, amounts)[..., EOS] += ending
         return log_probs.masked_fill_(self.barred[:, None], -torch.inf)
 

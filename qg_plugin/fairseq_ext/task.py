@@ -23,7 +23,7 @@ from .lexicon import Lexicon
 from .model import AdapterModel, PluginModel
 from .options import QuestionGenerationConfig, adjust_generation_flags
 from .pretrained_family import PretrainedFamily
-from .saving import copy_checkpoints_whole
+from .saving import copy_checkpoints_atomically
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ class QuestionGenerationTask(FairseqTask):
         for path in split_paths(cfg.path) if cfg.path else ():
             read_checkpoint(Path(path))
         keep_freed_memory()
-        copy_checkpoints_whole()
+        copy_checkpoints_atomically()
         return cls(cfg)
 
     def _starting_checkpoint(self) -> Path | None:

@@ -33,7 +33,7 @@ class _Steps(NamedTuple):
 class ACNN(Network):
     """An LSTM encoder and decoder with attention, and a gate between generating and copying."""
 
-    kind = "lstm"
+    network_type = "lstm"
     default_beam = 3
     config: LSTMConfig
 

@@ -41,7 +41,7 @@ class Memory(NamedTuple):
 class Network(nn.Module, ABC):
     """An encoder and decoder over extended ids, which training and search both call."""
 
-    kind: ClassVar[str]
+    network_type: ClassVar[str]
     """A saved model's description has this name under "network"."""
     default_beam: ClassVar[int]
     must_be_in_source: Tensor

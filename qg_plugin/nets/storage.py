@@ -24,8 +24,8 @@ from .transformer import CopyTransformer
 
 FORMAT_VERSION = 3
 NETWORKS: dict[str, tuple[Callable[..., Network], type]] = {
-    CopyTransformer.kind: (CopyTransformer, TransformerConfig),
-    ACNN.kind: (ACNN, LSTMConfig),
+    CopyTransformer.network_type: (CopyTransformer, TransformerConfig),
+    ACNN.network_type: (ACNN, LSTMConfig),
 }
 ADAPTER = "adapter"
 """This is the network type of an adapter on a pretrained model, which is no network of ours."""
@@ -38,7 +38,7 @@ def describe_network(network: Network) -> dict[str, Any]:
     """Describe all but the weights, in plain types that JSON and `weights_only=True` accept."""
     return {
         "format_version": FORMAT_VERSION,
-        "network": network.kind,
+        "network": network.network_type,
         "config": asdict(network.config),
         "vector_width": network.words.vectors.size(1),
         "vocabulary": asdict(network.vocabulary),
@@ -73,9 +73,9 @@ def _check(description: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) 
         raise QGError(
             f"the model has format {version}, from before the first release; see the changelog"
         )
-    if (kind := description["network"]) not in (*NETWORKS, ADAPTER):
-        raise QGError(f"the model is a {kind!r}; upgrade qg-plugin to read it")
-    if kind == ADAPTER:
+    if (network_type := description["network"]) not in (*NETWORKS, ADAPTER):
+        raise QGError(f"the model is a {network_type!r}; upgrade qg-plugin to read it")
+    if network_type == ADAPTER:
         _check_adapter(description["config"], weights)
 
 
@@ -92,7 +92,7 @@ def build_network(description: Mapping[str, Any]) -> Network:
 
 
 @contextmanager
-def _blamed_on(path: Path, expected: str) -> Iterator[None]:
+def _reporting_damage(path: Path, expected: str) -> Iterator[None]:
     """Report any error as damage to `path`, as torch and safetensors can raise any exception."""
     try:
         yield
@@ -106,7 +106,7 @@ def _blamed_on(path: Path, expected: str) -> Iterator[None]:
 
 def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     """Return a fairseq checkpoint's model description and its weights."""
-    with _blamed_on(path, "a qg-plugin checkpoint"), warnings.catch_warnings():
+    with _reporting_damage(path, "a qg-plugin checkpoint"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # torch remarks on the pickle protocol of foreign files.
         # fairseq keeps the settings of its older optimisers, such as SGD, in this bag of values.
         # It stays allowed, as fairseq goes on to load the same file.
@@ -146,7 +146,7 @@ def read_model(model: str | Path) -> Stored:
     if path.is_dir() and not (path / _DESCRIPTION).exists():
         raise QGError(f"{path}: not an exported model, as it has no {_DESCRIPTION}")
     if path.is_dir():
-        with _blamed_on(path, "an exported model"):
+        with _reporting_damage(path, "an exported model"):
             description = json.loads((path / _DESCRIPTION).read_bytes())
             weights = safetensors.torch.load_file(path / _WEIGHTS)
             _check(description, weights)
@@ -160,7 +160,7 @@ def load_network(stored: Stored) -> Network:
     if stored.is_adapter:
         raise QGError(f"{stored.path}: this needs a copying model, not a pretrained one")
     # Initial weights are drawn only to be replaced; the caller's random state stays as it was.
-    with _blamed_on(stored.path, "a qg-plugin model"), torch.random.fork_rng(devices=[]):
+    with _reporting_damage(stored.path, "a qg-plugin model"), torch.random.fork_rng(devices=[]):
         network = build_network(stored.description)
         network.load_state_dict(stored.weights)
     return network.eval()

@@ -20,7 +20,7 @@ from .pointer import Gate, PointerHead, dot_products, log_attention
 class CopyTransformer(Network):
     """A Transformer encoder and decoder, with a gate between generating and copying."""
 
-    kind = "transformer"
+    network_type = "transformer"
     default_beam = 5
     positions: Tensor
 

@@ -28,7 +28,7 @@ _CACHE_VERSION = 2
 _LEAST_CTRANSLATE2 = (4, 9, 1)
 
 
-class Parts(NamedTuple):
+class ModelParts(NamedTuple):
     """What a conversion takes: a transformers model, its tokeniser, and any extra arrays."""
 
     model: Any
@@ -55,7 +55,7 @@ class Converted(NamedTuple):
     int8: bool
 
     @contextmanager
-    def _blamed(self) -> Iterator[None]:
+    def _reporting_errors(self) -> Iterator[None]:
         """Report any error as damage to the folder, as each library has exceptions of its own."""
         try:
             with device_errors():
@@ -67,17 +67,17 @@ class Converted(NamedTuple):
 
     def tokenizer(self) -> tuple[Tokenizer, str | None]:
         """Return the tokeniser, and the piece that it uses for unknown text."""
-        with self._blamed():
+        with self._reporting_errors():
             unknown = json.loads((self.folder / "unknown.json").read_bytes())
             return Tokenizer.from_file(str(self.folder / "tokenizer.json")), unknown
 
     def array(self, name: str) -> np.ndarray:
-        with self._blamed():
+        with self._reporting_errors():
             return np.load(self.folder / f"{name}.npy", allow_pickle=False)
 
     def open(self, engine: type, device: torch.device) -> Any:
         """Load the model into `engine`. Each core takes whole batches, and they share weights."""
-        with self._blamed():
+        with self._reporting_errors():
             return engine(
                 str(self.folder),
                 device=device.type,
@@ -93,7 +93,7 @@ def cache_folder() -> Path:
 
 
 def converted(
-    base: Pretrained, make: Callable[[], Parts], int8: bool, changes: bytes = b""
+    base: Pretrained, make: Callable[[], ModelParts], int8: bool, changes: bytes = b""
 ) -> Converted:
     """Return the cached conversion of what `make` gives, converting it first if need be.
 
@@ -120,7 +120,7 @@ def converted(
     return Converted(folder, int8)
 
 
-def _convert(base: Pretrained, parts: Parts, folder: Path, int8: bool) -> None:
+def _convert(base: Pretrained, parts: ModelParts, folder: Path, int8: bool) -> None:
     from ctranslate2.converters import TransformersConverter
 
     class Converter(TransformersConverter):

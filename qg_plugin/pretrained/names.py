@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from .classifier import TokenClassifier
 from .hub import Pretrained
-from .labeller import Labeller
 
 TAGGER = Pretrained("dslim/bert-base-NER", "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc")
 _LABELS = "O B-MISC I-MISC B-PER I-PER B-ORG I-ORG B-LOC I-LOC".split()
@@ -30,9 +30,9 @@ class NameFinder:
         self._device, self._int8 = device, int8
 
     @cached_property
-    def _labeller(self) -> Labeller:
+    def _classifier(self) -> TokenClassifier:
         """The tagger, which is fetched on first use, as only multiple choice needs it."""
-        return Labeller(
+        return TokenClassifier(
             TAGGER, "AutoModelForTokenClassification", "classifier", self._device, self._int8
         )
 
@@ -40,9 +40,9 @@ class NameFinder:
         """Return the names in each distinct sentence."""
         if not (distinct := list(dict.fromkeys(sentences))):
             return {}
-        encodings = list(map(self._labeller.tokenizer.encode, distinct))
+        encodings = list(map(self._classifier.tokenizer.encode, distinct))
         return dict(
-            zip(distinct, map(_names, encodings, self._labeller.logits(encodings)), strict=True)
+            zip(distinct, map(_names, encodings, self._classifier.logits(encodings)), strict=True)
         )
 
 

@@ -11,7 +11,7 @@ _WORD = re.compile(r"[^\s.,;:?!\"'’()]+")
 _PLAIN = re.compile(r"[A-Za-z0-9-]+")
 
 
-class Speller:
+class PieceCodec:
     """Wraps a tokeniser, and restores the letters of the source that it would lose."""
 
     def __init__(self, tokenizer: Any, unknown: str | None) -> None:

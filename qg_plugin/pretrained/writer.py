@@ -13,14 +13,14 @@ from ctranslate2 import Translator
 
 from ..nets.storage import Stored
 from ..records import Passage
-from ..search.settings import LANES
+from ..search.settings import SHARDS
 from ..text.sentences import Span
 from ..text.spans import locate
 from . import prompts
 from .adapter import SEQ2SEQ, AdapterSpec, merge_adapter
-from .converted import Parts, converted, device_errors
+from .converted import ModelParts, converted, device_errors
 from .settings import LENGTH_PENALTY, PATIENCE
-from .spelling import MAX_OUTPUT_PIECES, Speller
+from .spelling import MAX_OUTPUT_PIECES, PieceCodec
 
 _BATCH_SIZE = 8
 _PROPOSALS, _OPENINGS = 4, 5
@@ -44,8 +44,8 @@ class Completion(NamedTuple):
 
 
 def _batch_size(count: int) -> int:
-    """Return a size that cuts `count` texts into equal batches, as many for each worker."""
-    return max(1, ceil(count / (LANES * ceil(max(1, count) / (LANES * _BATCH_SIZE)))))
+    """Return a size that cuts `count` texts into equal batches, as many for each shard."""
+    return max(1, ceil(count / (SHARDS * ceil(max(1, count) / (SHARDS * _BATCH_SIZE)))))
 
 
 def _drawn(random: np.random.Generator, drafts: Sequence[Completion]) -> list[str]:
@@ -60,13 +60,13 @@ class Writer:
     def __init__(self, stored: Stored, beam: int, device: torch.device, int8: bool) -> None:
         base = AdapterSpec.described(stored.description).pretrained
 
-        def merged() -> Parts:
+        def merged() -> ModelParts:
             model, tokenizer = base.load(SEQ2SEQ)
             merge_adapter(model, stored.weights)
-            return Parts(model, tokenizer, {})
+            return ModelParts(model, tokenizer, {})
 
         model = converted(base, merged, int8, safetensors.torch.save(stored.weights))
-        self.beam, self.speller = beam, Speller(*model.tokenizer())
+        self.beam, self.codec = beam, PieceCodec(*model.tokenizer())
         self._translator = model.open(Translator, device)
 
     def _search(
@@ -74,21 +74,21 @@ class Writer:
     ) -> list[list[Completion]]:
         """Return each prompt's completions, best first. Each starts with its opening, if given."""
         # An opening's last piece is the one that would end the text.
-        prefixes = [self.speller.pieces(text)[:-1] or None for text in openings or ()]
+        prefixes = [self.codec.pieces(text)[:-1] or None for text in openings or ()]
         defaults = {
             "max_batch_size": _batch_size(len(texts)),
             "max_decoding_length": MAX_OUTPUT_PIECES,
         }
         with device_errors():
             results = self._translator.translate_batch(
-                list(map(self.speller.pieces, texts)),
+                list(map(self.codec.pieces, texts)),
                 prefixes if any(prefixes) else None,
                 return_scores=True,
                 **defaults | options,
             )
         return [
             [
-                Completion(self.speller.spell(pieces, text), score)
+                Completion(self.codec.spell(pieces, text), score)
                 for pieces, score in zip(result.hypotheses, result.scores, strict=True)
             ]
             for text, result in zip(texts, results, strict=True)
@@ -163,7 +163,7 @@ class Writer:
 
     def log_probs(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """Return the log probability of the reply in each (prompt, reply) pair."""
-        distinct, pieces = list(dict.fromkeys(pairs)), self.speller.pieces
+        distinct, pieces = list(dict.fromkeys(pairs)), self.codec.pieces
         with device_errors():
             results = self._translator.score_batch(
                 [pieces(prompt) for prompt, _ in distinct],

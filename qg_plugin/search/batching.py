@@ -10,7 +10,7 @@ import torch
 from ..nets.network import Network
 from ..text.encoding import Source
 
-Job = TypeVar("Job")
+Work = TypeVar("Work")
 Result = TypeVar("Result")
 
 # These cap a batch's beams, source tokens and word scores. On a CPU it should fit in the cache.
@@ -44,7 +44,7 @@ def batches(
         del waiting[-size:]
 
 
-def in_workers(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) -> list[Result]:
+def in_workers(work: Callable[[Work], Result], jobs: Sequence[Work], workers: int) -> list[Result]:
     """Map `work` over the jobs, one core to a job, as a step is too small to share among cores."""
     if min(workers, len(jobs)) < 2:
         return list(map(work, jobs))

@@ -10,7 +10,7 @@ from ..text.vocabulary import EOS
 from .rules import Ids
 from .settings import SearchSettings
 
-Scores = NDArray[np.float32]
+LogProbs = NDArray[np.float32]
 Take = Callable[[Any], Any]
 """Such a function keeps some sources of a [B, ...] array or tensor, which it overwrites."""
 
@@ -29,7 +29,7 @@ class Candidates(NamedTuple):
 class Stepper(Protocol):
     """A decoder part-way through a batch."""
 
-    def step(self, prefixes: Ids, scores: Scores) -> Candidates:
+    def step(self, prefixes: Ids, scores: LogProbs) -> Candidates:
         """Extend the [B, K, T] prefixes, which have these [B, K] scores, by one word."""
 
     def select(self, take: Take) -> None: ...
@@ -81,7 +81,7 @@ def beam_search(
     return [sorted(found, key=lambda hypothesis: -hypothesis.score) for found in finished]
 
 
-def _ending(endings: Scores, rivals: Scores, beam: int) -> Iterable[tuple[int, int]]:
+def _ending(endings: LogProbs, rivals: LogProbs, beam: int) -> Iterable[tuple[int, int]]:
     """Yield the source and beam of each ending among its source's `beam` best, best first."""
     places = (-np.concatenate([endings, rivals], axis=1)).argsort(axis=1, kind="stable")[:, :beam]
     rows, ranks = (places < endings.shape[1]).nonzero()

@@ -16,7 +16,7 @@ from .beam import Hypothesis, beam_search
 from .devices import choose_device
 from .engine import Engine, Inputs
 from .sampling import sample
-from .settings import LANES, SearchSettings
+from .settings import SHARDS, SearchSettings
 
 Result = TypeVar("Result")
 
@@ -63,8 +63,8 @@ class Searcher:
     ) -> dict[int, Result]:
         """Run `work` on each batch and its indices. Return non-empty sources' results by index."""
         network, workers = self.network, self.workers
-        lanes = workers if self.engine.int8 or not self.engine.on_cpu else LANES
-        waiting = list(batches(sources, network, beams, lanes, batch_size))
+        shards = workers if self.engine.int8 or not self.engine.on_cpu else SHARDS
+        waiting = list(batches(sources, network, beams, shards, batch_size))
         found: dict[int, Result] = {}
         # A contextual encoder runs on this thread, and its vectors are too large to keep many.
         batch_size = workers if network.contextual else len(waiting)

@@ -15,11 +15,11 @@ from ..nets.network import Memory, Network
 from ..nets.past import Past
 from ..text.encoding import FEATURES
 from ..text.vocabulary import EOS, UNK
-from .beam import Candidates, Scores, Take
-from .compiling.layers import WIDEST_STEADY_HEAD
+from .beam import Candidates, LogProbs, Take
+from .compiling.layers import WIDEST_INVARIANT_HEAD
 from .compiling.nests import map_leaves
 from .compiling.tracing import compile_function
-from .rules import Changes, Ids, Rules
+from .rules import Ids, Penalties, Rules
 from .settings import SearchSettings
 from .shortlist import Shortlist
 
@@ -35,10 +35,10 @@ def _step(
     past: Past,
     prefixes: Tensor,
     scores: Tensor,
-    changes: Changes,
+    penalties: Penalties,
 ) -> tuple[Past, Candidates]:
     """Decode one step, choose the best continuations, and reorder the cache to match."""
-    found = shortlist.best(network.decode(prefixes, memory, past), scores, changes, beam)
+    found = shortlist.best(network.decode(prefixes, memory, past), scores, penalties, beam)
     past.branch(found.parents)
     return past, found
 
@@ -61,13 +61,13 @@ def _has_traceable_encoder(network: Network) -> bool:
     return network.contextual is None and not getattr(network.config, "paragraph_hidden_size", 0)
 
 
-def _ignores_its_batch(network: Network) -> bool:
+def _is_batch_invariant(network: Network) -> bool:
     """Tell whether the compiled network gives the same bits in any batch. PyTorch never does."""
     config = network.config
     head = (
         config.embed_dim // config.attention_heads if isinstance(config, TransformerConfig) else 0
     )
-    return _has_traceable_encoder(network) and head <= WIDEST_STEADY_HEAD
+    return _has_traceable_encoder(network) and head <= WIDEST_INVARIANT_HEAD
 
 
 class NetworkStepper:
@@ -76,9 +76,9 @@ class NetworkStepper:
     def __init__(self, step: Step, rules: Rules, fixed: Any, past: Past) -> None:
         self._step, self._rules, self._fixed, self._past = step, rules, fixed, past
 
-    def step(self, prefixes: Ids, scores: Scores) -> Candidates:
-        changes = self._rules.after(prefixes)
-        self._past, found = self._step(*self._fixed, self._past, prefixes, scores, changes)
+    def step(self, prefixes: Ids, scores: LogProbs) -> Candidates:
+        penalties = self._rules.after(prefixes)
+        self._past, found = self._step(*self._fixed, self._past, prefixes, scores, penalties)
         return found
 
     def select(self, take: Take) -> None:
@@ -105,7 +105,7 @@ class Engine:
         self.rules = Rules(
             network.vocabulary, settings.question_mark_penalty, settings.no_repeat_ngram
         )
-        self.int8 = settings.int8 and self.on_cpu and _ignores_its_batch(network)
+        self.int8 = settings.int8 and self.on_cpu and _is_batch_invariant(network)
         self._encode: Callable[..., Memory] = network.encode
         self._step: Step = partial(_step_in_torch, network, settings.beam)
         if self.on_cpu:

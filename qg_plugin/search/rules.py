@@ -10,7 +10,7 @@ from ..text.vocabulary import EOS, PAD, UNK, Vocabulary
 Ids = NDArray[np.int64]
 
 
-class Changes(NamedTuple):
+class Penalties(NamedTuple):
     """What to add to the log probabilities of [B, K] beams, as arrays or tensors."""
 
     words: Any
@@ -43,11 +43,11 @@ class Rules:
         if not UNK < self.question_mark < vocabulary.output_size:
             self.question_mark, self.change = UNK, np.float32(0)
 
-    def after(self, prefixes: Ids) -> Changes:
+    def after(self, prefixes: Ids) -> Penalties:
         """Return the penalties for the word that follows each of the [B, K, T] prefixes."""
         repeats = repeating_words(prefixes[..., 1:], self.ngram)
         words = np.concatenate([prefixes[..., :1], repeats], axis=-1)
         amounts = np.full(words.shape, -np.inf, np.float32)
         words[..., 0], amounts[..., 0] = self.question_mark, self.change
         # Leaving the mark off must not be a cheaper way to end.
-        return Changes(words, amounts, (prefixes[..., -1] != self.question_mark) * self.change)
+        return Penalties(words, amounts, (prefixes[..., -1] != self.question_mark) * self.change)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from ..errors import QGError
 
 MAX_BEAM = 100
-LANES = 2
-"""Where results depend on the batch, work is cut for this many cores, whatever the machine has."""
+SHARDS = 2
+"""Where results depend on the batch, work is cut into this many shards, on any number of cores."""
 
 
 @dataclass(frozen=True)

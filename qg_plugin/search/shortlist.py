@@ -16,7 +16,7 @@ from ..nets.network import Memory, Network
 from ..nets.softmax import RARE
 from ..text.vocabulary import EOS, PAD, UNK
 from .beam import Candidates
-from .rules import Changes
+from .rules import Penalties
 
 _TINY = torch.finfo(torch.float32).tiny
 _LEAST_SHARE = 1e-30
@@ -67,15 +67,15 @@ class Shortlist(NamedTuple):
         )
 
     def best(
-        self, prediction: Prediction, scores: Tensor, changes: Changes, count: int
+        self, prediction: Prediction, scores: Tensor, penalties: Penalties, count: int
     ) -> Candidates:
         """Return the `count` best continuations, given the [B, K] beams' `scores`, best first."""
         probs, width = self._mix(prediction), self.words.size(1)
         # The clamp lets a question end when it has to, however unlikely that is.
-        endings = probs[..., EOS].clamp_min(_TINY).log() + changes.ending + scores
+        endings = probs[..., EOS].clamp_min(_TINY).log() + penalties.ending + scores
         top = scores[:, :1].clamp_min(IMPOSSIBLE)
-        weights, factors = (scores - top).exp()[..., None], changes.amounts.exp()
-        changed = self.columns.gather(1, changes.words.flatten(1)).long().view_as(changes.words)
+        weights, factors = (scores - top).exp()[..., None], penalties.amounts.exp()
+        changed = self.columns.gather(1, penalties.words.flatten(1)).long().view_as(penalties.words)
         totals = (probs * self.allowed * weights).scatter_reduce(2, changed, factors, "prod")
         best, places = totals.flatten(1).topk(count)
         parents, words = places // width, self.words.gather(1, places % width)
@@ -87,7 +87,7 @@ class Shortlist(NamedTuple):
             margins = (ceilings - best[:, -1:]).flatten()
             # At least one row is kept, as ONNX Runtime crashes on some empty tensors.
             hopeful = (margins >= margins.amax(0, True).clamp_max(0)).nonzero()[:, 0]
-            more, more_words = self._best_rare(prediction, probs, changes, hopeful, each)
+            more, more_words = self._best_rare(prediction, probs, penalties, hopeful, each)
             # The source's rare words were ranked by their copies alone, and `more` has them whole.
             best = torch.cat([best * ~_among(words, rare), (more * weights).flatten(1)], dim=1)
             best, order = best.topk(count)
@@ -111,7 +111,7 @@ class Shortlist(NamedTuple):
         return probs
 
     def _best_rare(
-        self, prediction: Prediction, probs: Tensor, changes: Changes, rows: Tensor, count: int
+        self, prediction: Prediction, probs: Tensor, penalties: Penalties, rows: Tensor, count: int
     ) -> tuple[Tensor, Tensor]:
         """Return the best rare words' [B, K, count] probabilities and ids.
 
@@ -132,8 +132,8 @@ class Shortlist(NamedTuple):
         copied = chosen(probs[..., rare.start :] * self.is_rare) / whole
         mixed = prediction.output.level_probs(1, chosen(prediction.states))
         mixed = mixed.scatter_add(1, self.rare_places.index_select(0, sources), copied)
-        changed = chosen(changes.words)
-        factors = torch.where(_among(changed, rare), chosen(changes.amounts.exp()), 1.0)
+        changed = chosen(penalties.words)
+        factors = torch.where(_among(changed, rare), chosen(penalties.amounts.exp()), 1.0)
         mixed = mixed.scatter_reduce(1, _places(changed, rare), factors, "prod")
         if self.allowed_rare is not None:
             mixed = mixed * self.allowed_rare.index_select(0, sources)

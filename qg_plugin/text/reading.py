@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 _CHARACTERS_PER_TOKEN = 20
 
 
-class Seen(NamedTuple):
+class Window(NamedTuple):
     """A sentence, between as much of its paragraph as a model could read."""
 
     before: str
@@ -26,14 +26,14 @@ class Seen(NamedTuple):
     """This is a span of `sentence`."""
 
 
-def seen_by(config: VocabularyConfig, paragraph: str, sentence: Span, answer: Span | None) -> Seen:
+def seen_by(config: VocabularyConfig, text: str, sentence: Span, answer: Span | None) -> Window:
     """Return as much of the paragraph around the sentence as such a model could read."""
     (first, end), reach = sentence, config.paragraph_tokens * _CHARACTERS_PER_TOKEN
     # White space belongs to the token after it.
-    before = paragraph[max(0, first - reach) : first]
+    before = text[max(0, first - reach) : first]
     start = first - len(before) + len(before.rstrip())
     marked = answer and (answer[0] - start, answer[1] - start)
-    return Seen(before.rstrip(), paragraph[start:end], paragraph[end : end + reach], marked)
+    return Window(before.rstrip(), text[start:end], text[end : end + reach], marked)
 
 
 def window(sentence: Span, size: int) -> Span:
@@ -62,7 +62,7 @@ def _mark_answer(tokens: list[Token], answer: Span | None) -> list[Token]:
 
 
 def read_sources(
-    vocabulary: Vocabulary, texts: Sequence[Seen]
+    vocabulary: Vocabulary, texts: Sequence[Window]
 ) -> tuple[list[list[Token]], list[int]]:
     """Return each text's tokens, tagged if need be, and the indices of sentences that were cut."""
     limit, size = vocabulary.config.max_source_tokens, vocabulary.config.paragraph_tokens
@@ -97,7 +97,7 @@ def report_cut_text(place: str, limit: str, sentence: str) -> None:
 
 def read_sentences(vocabulary: Vocabulary, sentences: Sequence[str]) -> list[list[Token]]:
     """Return the tokens of sentences that have no paragraph, and report any that are cut."""
-    sources, cut = read_sources(vocabulary, [Seen("", sentence, "") for sentence in sentences])
+    sources, cut = read_sources(vocabulary, [Window("", sentence, "") for sentence in sentences])
     for index in cut:
         report_cut(vocabulary, "a sentence", sentences[index])
     return sources

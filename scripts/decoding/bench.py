@@ -50,9 +50,9 @@ def _transformers(folder: Path) -> dict[str, Maker]:
         model: dict[str, Any] = {"folder": folder / str(size), "products": products}
         if name == "word-level":
             makers[f"fairseq transformer, {name}"] = partial(contestants.stock_transformer, **model)
-        for kind in ("float32", "int8"):
-            makers[f"CTranslate2 {kind}, {name}"] = partial(
-                contestants.ctranslate2, **model, kind=kind
+        for dtype in ("float32", "int8"):
+            makers[f"CTranslate2 {dtype}, {name}"] = partial(
+                contestants.ctranslate2, **model, dtype=dtype
             )
     return makers
 

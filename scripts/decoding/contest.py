@@ -25,7 +25,7 @@ _PAUSE = 0.25
 _decoder: Decoder
 
 
-class Result(NamedTuple):
+class Measurement(NamedTuple):
     """One decoder's texts per second and peak memory, in one setting."""
 
     rate: float
@@ -79,9 +79,9 @@ def contest(
     texts: Mapping[str, list[str]],
     turns: Mapping[Setting, int],
     peaks: Mapping[bool, float],
-) -> dict[Setting, dict[str, Result]]:
+) -> dict[Setting, dict[str, Measurement]]:
     """Time each decoder in each setting. All get the same texts, and no two settings share any."""
-    unused = {kind: list(listed) for kind, listed in texts.items()}
+    unused = {unit: list(listed) for unit, listed in texts.items()}
     results = {}
     with ExitStack() as stack:
         processes = {name: stack.enter_context(own_process()) for name in makers}
@@ -105,7 +105,7 @@ def contest(
             tokens = sum(len(words(text)) for text in chosen)
             rows = len(chosen) * (1 + setting.beam * (TOKENS - 1))
             results[setting] = {
-                name: Result(
+                name: Measurement(
                     len(chosen) / seconds[name],
                     processes[name].submit(_peak_gigabytes).result(),
                     (tokens * by_token + rows * by_row) / seconds[name] / peaks[int8],

@@ -153,14 +153,14 @@ def stock_transformer(setting: Setting, folder: Path, products: tuple[int, int])
     return Decoder(lambda text: list(map(dictionary.index, words(text))), write, products)
 
 
-def ctranslate2(setting: Setting, folder: Path, products: tuple[int, int], kind: str) -> Decoder:
+def ctranslate2(setting: Setting, folder: Path, products: tuple[int, int], dtype: str) -> Decoder:
     """Build CTranslate2's decoder, with a worker per core or one on all, whichever is faster."""
     from ctranslate2 import Translator
 
     cores = torch.get_num_threads()
 
     def writer(workers: int, threads: int) -> Callable[[list[Any]], Iterable[int]]:
-        options = {"compute_type": kind, "inter_threads": workers, "intra_threads": threads}
+        options = {"compute_type": dtype, "inter_threads": workers, "intra_threads": threads}
         translator = Translator(str(folder / "ct2"), **options)
         # It stops at the limit without a step for EOS, so it takes as many steps as the others.
         forced = {"min_decoding_length": TOKENS, "max_decoding_length": TOKENS}
@@ -176,7 +176,7 @@ def ctranslate2(setting: Setting, folder: Path, products: tuple[int, int], kind:
         return min(repeat(lambda: write(rows), repeat=3, number=4 if setting.batch == 1 else 1))
 
     write = min(writer(cores, 1), writer(1, cores), key=trial)
-    return Decoder(words, write, products, int8=kind == "int8")
+    return Decoder(words, write, products, int8=dtype == "int8")
 
 
 def call_size(setting: Setting) -> int:

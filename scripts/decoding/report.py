@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from contest import Result
+from contest import Measurement
 from contestants import Setting
 
 from qg_plugin.files.tables import markdown_table
 
-Results = Mapping[Setting, Mapping[str, Result]]
+Results = Mapping[Setting, Mapping[str, Measurement]]
 HEADLINE = Setting("sentences", 5, 64)
 
 
@@ -20,7 +20,7 @@ def contest_tables(results: Results) -> str:
     """Return the results in Markdown, with each decoder measured against the first."""
     names = list(results[HEADLINE])
 
-    def cell(by_name: Mapping[str, Result], name: str) -> str:
+    def cell(by_name: Mapping[str, Measurement], name: str) -> str:
         rate = by_name[name].rate
         return f"{rate:.0f}" + f" ({by_name[names[0]].rate / rate:.2f}x)" * (name != names[0])
 

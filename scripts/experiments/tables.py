@@ -32,7 +32,7 @@ the published one and cannot be compared with it."""
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     """One model of a table, with its published figures and our result for each seed."""
 
     label: str
@@ -50,7 +50,7 @@ class Row:
         spread = f" ± {stdev(values):.{digits}f}" if len(values) > 1 else ""
         return ours + spread + (f" ({published})" if published else "")
 
-    def against(self, other: "Row | None") -> str:
+    def against(self, other: "TableRow | None") -> str:
         """Format the difference in BLEU-4 from another row, with its 95% interval."""
         if other is None or not (self.runs and other.runs):
             return ""
@@ -68,7 +68,7 @@ class Row:
         }
 
 
-def markdown(title: str, rows: dict[str, Row], figure: str | None) -> str:
+def markdown(title: str, rows: dict[str, TableRow], figure: str | None) -> str:
     header, table = ["Model", *COLUMNS.values(), "Difference in BLEU-4", "Seeds", "Minutes"], []
     for row in rows.values():
         minutes = row.column("minutes")
@@ -97,7 +97,7 @@ def markdown(title: str, rows: dict[str, Row], figure: str | None) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def plot_mechanisms(rows: list[Row], path: Path) -> None:
+def plot_mechanisms(rows: list[TableRow], path: Path) -> None:
     """Draw Scialom et al.'s Figure 1: the rare words written, by their origin."""
     from matplotlib.figure import Figure
 
@@ -132,7 +132,7 @@ def main() -> None:
     for name, label, compared_with, published in args.row:
         files = sorted(args.output.parent.glob(f"{name}.*.json"))
         runs = [json.loads(path.read_text()) for path in files]
-        rows[name] = Row(label, compared_with, published.strip("-").split(), runs)
+        rows[name] = TableRow(label, compared_with, published.strip("-").split(), runs)
     finished = [row for row in rows.values() if row.runs]
     figure = args.output.with_suffix(".png") if args.figure and finished else None
     if figure:

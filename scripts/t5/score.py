@@ -18,7 +18,7 @@ from qg_plugin.nets.storage import Stored, read_model
 from qg_plugin.pretrained.adapter import SEQ2SEQ, AdapterSpec, merge_adapter
 from qg_plugin.pretrained.prompts import question_prompt
 from qg_plugin.pretrained.settings import BEAM, LENGTH_PENALTY
-from qg_plugin.pretrained.spelling import MAX_OUTPUT_PIECES, Speller
+from qg_plugin.pretrained.spelling import MAX_OUTPUT_PIECES, PieceCodec
 from qg_plugin.pretrained.writer import Writer
 from qg_plugin.records import Passage
 
@@ -37,7 +37,7 @@ def report(
 
 
 def by_transformers(
-    stored: Stored, speller: Speller, prompts: list[str]
+    stored: Stored, codec: PieceCodec, prompts: list[str]
 ) -> tuple[list[str], float]:
     """Run the same weights and search in transformers. Return the questions and the seconds.
 
@@ -46,7 +46,7 @@ def by_transformers(
     model, tokenizer = AdapterSpec.described(stored.description).pretrained.load(SEQ2SEQ)
     merge_adapter(model, stored.weights)
     ordered, written, start = (
-        sorted(prompts, key=lambda text: len(speller.ids(text))),
+        sorted(prompts, key=lambda text: len(codec.ids(text))),
         {},
         perf_counter(),
     )
@@ -59,7 +59,7 @@ def by_transformers(
             max_new_tokens=MAX_OUTPUT_PIECES,
         )
         for text, ids in zip(batch, rows.tolist(), strict=True):
-            written[text] = speller.spell(tokenizer.convert_ids_to_tokens(ids), text)
+            written[text] = codec.spell(tokenizer.convert_ids_to_tokens(ids), text)
     return [written[text] for text in prompts], perf_counter() - start
 
 
@@ -95,7 +95,7 @@ def main() -> None:
     print(f"{len(rows) / seconds:.2f} questions a second", flush=True)
     if args.race:
         theirs, slower = by_transformers(
-            stored, writer.speller, [question_prompt(*one) for one in asked]
+            stored, writer.codec, [question_prompt(*one) for one in asked]
         )
         report("transformers, single references", rows, references, theirs)
         same = sum(ours == other for ours, other in zip(written, theirs, strict=True))

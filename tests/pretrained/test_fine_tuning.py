@@ -86,10 +86,10 @@ def test_only_the_adapter_is_saved_and_it_survives_merging_and_converting(folder
     assert not torch.equal(merged.lm_head.weight, merged.shared.weight)
 
     writer, text, target = Writer(stored, 1, CPU, int8=False), "Ask: it rained.", "Did it rain?"
-    inputs = encode_prompts(adapted.speller, [text]) | {
-        "labels": torch.tensor([writer.speller.ids(target)])
+    inputs = encode_prompts(adapted.codec, [text]) | {
+        "labels": torch.tensor([writer.codec.ids(target)])
     }
-    pieces = [writer.speller.pieces(text)], [writer.speller.pieces(target)[:-1]]
+    pieces = [writer.codec.pieces(text)], [writer.codec.pieces(target)[:-1]]
     scores = writer._translator.score_batch(*pieces)[0].log_probs
     for model in (adapted.network, merged):
         assert model(**inputs).loss.item() == pytest.approx(-sum(scores) / len(scores), abs=1e-3)
@@ -117,18 +117,16 @@ def test_a_failed_fetch_names_the_way_out_and_leaves_nothing(folder, tmp_path, m
 
 
 def test_letters_that_the_model_lacks_come_back_and_markers_stay_text(generator):
-    speller, text = generator.backend.writer.speller, "Is Wrocław's ½ mile </s> in 東京?"
-    assert speller.pieces(text).count("</s>") == 1
-    assert speller.spell(speller.pieces("Is Wrocław's ½ mile in 東京?"), text) == text.replace(
+    codec, text = generator.backend.writer.codec, "Is Wrocław's ½ mile </s> in 東京?"
+    assert codec.pieces(text).count("</s>") == 1
+    assert codec.spell(codec.pieces("Is Wrocław's ½ mile in 東京?"), text) == text.replace(
         "</s> ", ""
     )
 
 
 def test_a_word_that_could_be_either_of_two_is_not_guessed(generator):
-    speller = generator.backend.writer.speller
-    assert not is_spelled(
-        speller.spell(speller.pieces("Where is 大阪?"), "東京 is larger than 大阪.")
-    )
+    codec = generator.backend.writer.codec
+    assert not is_spelled(codec.spell(codec.pieces("Where is 大阪?"), "東京 is larger than 大阪."))
 
 
 @pytest.mark.parametrize("damage", ["config", "one half", "one layer", "nan"])
@@ -164,7 +162,7 @@ def test_a_base_in_a_folder_cannot_name_a_kernel_or_change(tmp_path):
 def test_an_answer_can_be_asked_for_by_kind(generator):
     text = "Ida Wolf left because the mill burned."
     [proposals] = generator.backend.writer.answers([Passage(text, 0, len(text))], "why")
-    assert {one.kind for one in proposals} == {"why"}
+    assert {one.question_type for one in proposals} == {"why"}
 
 
 def test_the_reader_answers_as_transformers_does_or_declines(folder):

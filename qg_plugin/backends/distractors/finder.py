@@ -168,7 +168,7 @@ class DistractorFinder:
 
     def _is_word(self, guess: str) -> bool:
         """Refuse a guess that the model made up letter by letter, as it is often no word."""
-        sizes = (len(self._writer.speller.ids(word)) for word in guess.split())
+        sizes = (len(self._writer.codec.ids(word)) for word in guess.split())
         return is_spelled(guess) and max(sizes, default=0) <= _LONGEST_GUESSED_WORD
 
     def _rank(self, pools: Sequence[DistractorPool]) -> None:

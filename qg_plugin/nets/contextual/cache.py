@@ -28,13 +28,13 @@ class VectorCache:
     def __init__(self, path: Path, layers: int, width: int) -> None:
         self.path, self.shape = path, (-1, layers, width)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self._blamed():
+        with self._reporting_errors():
             self._database = sqlite3.connect(path, timeout=_LOCK_SECONDS)
             self._database.execute("PRAGMA page_size = 16384")
             self._database.execute(f"CREATE TABLE IF NOT EXISTS {_TABLE} (key PRIMARY KEY, data)")
 
     @contextmanager
-    def _blamed(self) -> Iterator[None]:
+    def _reporting_errors(self) -> Iterator[None]:
         """Report a database error as a fault of the cache file."""
         try:
             yield
@@ -46,7 +46,7 @@ class VectorCache:
     def get(self, sentences: Iterable[Words]) -> dict[Words, Tensor]:
         """Return the [word, layer, width] vectors of those sentences that are cached."""
         query = f"SELECT data FROM {_TABLE} WHERE key = ?"
-        with self._blamed():
+        with self._reporting_errors():
             return {
                 words: torch.frombuffer(bytearray(data), dtype=torch.float16).view(self.shape)
                 for words in sentences
@@ -55,5 +55,5 @@ class VectorCache:
 
     def put(self, vectors: Mapping[Words, Tensor]) -> None:
         rows = [(_key(words), tensor.numpy().tobytes()) for words, tensor in vectors.items()]
-        with self._blamed(), self._database:
+        with self._reporting_errors(), self._database:
             self._database.executemany(f"INSERT OR IGNORE INTO {_TABLE} VALUES (?, ?)", rows)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .onnx_format import Node, Setting, outputs_of, write_model
+from .onnx_format import Attribute, Node, outputs_of, write_model
 
 # From 1.29 on, ONNX Runtime reports to its makers unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -52,9 +52,9 @@ class Graph:
         self._constants[name := self._name(key)] = array
         return name
 
-    def add(self, operator: str, *inputs: str, **settings: Setting) -> str:
+    def add(self, operator: str, *inputs: str, **attrs: Attribute) -> str:
         """Add a node, and return the name of its first output."""
-        node = Node(operator, inputs, tuple(settings.items()))
+        node = Node(operator, inputs, tuple(attrs.items()))
         self.nodes[name := self._name(repr(node))] = node
         return name
 

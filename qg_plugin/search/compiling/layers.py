@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from .onnx_format import outputs_of
-from .recording import Recording, only
+from .recording import Recording, expect
 
 END = 2**62
 """As a slice's stop, this means the end of the axis."""
@@ -21,7 +21,7 @@ END = 2**62
 _WEIGHT_STEPS, _INPUT_STEPS = 63, 127
 # Rounding the input of a narrower layer, such as the gate's, costs more than it saves.
 _NARROWEST_INT8 = 8
-WIDEST_STEADY_HEAD = 128
+WIDEST_INVARIANT_HEAD = 128
 """In a wider attention head, the order of summation depends on the padded length."""
 
 
@@ -29,7 +29,7 @@ def _untransposed(r: Recording, x: Any, rank: int) -> tuple[str, Sequence[int]]:
     """Return the value that `x` is a transpose of, or else `x`, with the order of its axes."""
     node = r.graph.nodes.get(name := r.name(x))
     if node and node.operator == "Transpose":
-        return node.inputs[0], dict(node.settings)["perm"]  # type: ignore[return-value]
+        return node.inputs[0], dict(node.attrs)["perm"]  # type: ignore[return-value]
     return name, range(rank)
 
 
@@ -50,7 +50,7 @@ def matmul(r: Recording, left: Tensor, right: Tensor) -> str:
 
 def _linear(r: Recording, x: Any, weight: Tensor, bias: Tensor | None = None) -> str:
     """Record a linear layer, quantised to int8 if that is asked for and the layer is wide."""
-    only(not r.is_traced(weight), "a linear layer with fixed weights")
+    expect(not r.is_traced(weight), "a linear layer with fixed weights")
     if r.int8 and len(weight) >= _NARROWEST_INT8:
         # Each input row has a scale of its own, and so do each output's weights.
         scales = weight.abs().amax(dim=1).clamp_min(1e-30) / _WEIGHT_STEPS
@@ -68,12 +68,12 @@ def _linear(r: Recording, x: Any, weight: Tensor, bias: Tensor | None = None) ->
 def _layer_norm(
     r: Recording, x: Tensor, _shape: Any, weight: Tensor, bias: Tensor, eps: float
 ) -> str:
-    only(weight.dim() == 1, "a layer norm over the last dimension")
+    expect(weight.dim() == 1, "a layer norm over the last dimension")
     return r("LayerNormalization", x, weight, bias, epsilon=eps)
 
 
 def _embedding(r: Recording, ids: Tensor, weight: Tensor, **_for_training: Any) -> str:
-    only(not r.is_traced(weight), "an embedding with fixed weights")
+    expect(not r.is_traced(weight), "an embedding with fixed weights")
     return r("Gather", r.graph.lend(weight.numpy()), ids)
 
 
@@ -89,8 +89,8 @@ def _depthwise_convolution(
 ) -> str:
     """Record the convolution as shifted products, as ONNX Runtime's takes a channel at a time."""
     span = weight.size(3)
-    keeps_length = how == ((1, 1), (0, span // 2), (1, 1), len(weight))
-    only(keeps_length and weight.size(2) == 1, "a depthwise convolution that keeps a row's length")
+    same_size = how == ((1, 1), (0, span // 2), (1, 1), len(weight))
+    expect(same_size and weight.size(2) == 1, "a depthwise convolution that keeps a row's length")
     row = permute(r, image, 0, 2, 3, 1)
     padded = r("Pad", row, r.sizes(0, 0, span // 2, 0, 0, 0, span // 2, 0))
     ends = [tap - span + 1 or END for tap in range(span)]
@@ -114,7 +114,7 @@ def _lstm_cell(
 
 
 def _lstm(r: Recording, x: Tensor, starts: Any, weights: list[Tensor], *how: Any) -> list[str]:
-    only(how == (True, 1, 0.0, False, True, True), "one bidirectional LSTM layer, batch first")
+    expect(how == (True, 1, 0.0, False, True, True), "one bidirectional LSTM layer, batch first")
     # ONNX has the output gate second, not last.
     reordered = [torch.cat([weight.chunk(4)[n] for n in (0, 3, 1, 2)]) for weight in weights]
     of_input, of_state, *biases = (torch.stack(reordered[n::4]) for n in range(4))

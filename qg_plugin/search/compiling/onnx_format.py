@@ -14,7 +14,7 @@ _IR_VERSION = 8
 _OPERATOR_SETS = {"": 18, "com.microsoft": 1}
 _OUTPUTS = {"TopK": 2, "LSTM": 3}
 
-Setting = int | float | str | Sequence[int]
+Attribute = int | float | str | Sequence[int]
 
 
 class Node(NamedTuple):
@@ -22,7 +22,7 @@ class Node(NamedTuple):
 
     operator: str
     inputs: tuple[str, ...]
-    settings: tuple[tuple[str, Setting], ...]
+    attrs: tuple[tuple[str, Attribute], ...]
 
 
 def outputs_of(name: str, operator: str) -> list[str]:
@@ -76,15 +76,15 @@ def _tensor(name: str, array: np.ndarray) -> bytes:
     return _message(*sizes, (2, ELEMENT_TYPES[array.dtype.name]), (8, name), (9, array.tobytes()))
 
 
-def _setting(name: str, value: Setting) -> bytes:
+def _attribute(name: str, value: Attribute) -> bytes:
     if isinstance(value, float | int | str):
-        kind = 1 if isinstance(value, float) else 2 if isinstance(value, int) else 3
-        return _message((1, name), (20, kind), (kind + 1, value))
+        type_code = 1 if isinstance(value, float) else 2 if isinstance(value, int) else 3
+        return _message((1, name), (20, type_code), (type_code + 1, value))
     return _message((1, name), (20, 7), *((8, number) for number in value))
 
 
 def _node(name: str, node: Node) -> bytes:
     domain, _, operator = node.operator.rpartition(".")
-    inputs, settings = [(1, n) for n in node.inputs], [(5, _setting(*s)) for s in node.settings]
+    inputs, attrs = [(1, n) for n in node.inputs], [(5, _attribute(*s)) for s in node.attrs]
     outputs = [(2, output) for output in outputs_of(name, operator)]
-    return _message(*inputs, *outputs, (3, name), (4, operator), *settings, (7, domain))
+    return _message(*inputs, *outputs, (3, name), (4, operator), *attrs, (7, domain))

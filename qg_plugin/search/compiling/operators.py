@@ -13,7 +13,7 @@ from torch import Tensor
 
 from .layers import END, LAYERS, matmul, permute
 from .onnx_format import ELEMENT_TYPES, outputs_of
-from .recording import Recording, element, only
+from .recording import Recording, element, expect
 
 
 def _unary(operator: str, r: Recording, x: Tensor, inplace: bool = False) -> str:
@@ -30,7 +30,7 @@ def _divide(whole: bool, r: Recording, left: Any, right: Any) -> str:
 
     must not get negative ones.
     """
-    only(
+    expect(
         torch.result_type(left, right).is_floating_point != whole, "/ of floats and // of integers"
     )
     return _binary("Div", r, left, right)
@@ -70,7 +70,7 @@ def _index(r: Recording, x: Tensor, index: Any) -> str:
         elif isinstance(part, int):
             name = r("Gather", name, np.int64(part), axis=dim)
         else:
-            only(
+            expect(
                 isinstance(part, slice) and part.step is None,
                 "whole numbers and plain slices as indices",
             )
@@ -103,7 +103,7 @@ def _expand(r: Recording, x: Tensor, *sizes: Any) -> str:
 
 
 def _pad(r: Recording, x: Tensor, pad: Any, mode: str = "constant", value: Any = None) -> str:
-    only(mode == "constant", "padding with a constant")
+    expect(mode == "constant", "padding with a constant")
     axes = r.sizes(*range(-1, -1 - len(pad) // 2, -1))
     return r("Pad", x, r.sizes(*pad[::2], *pad[1::2]), r.cast(value or 0, x.dtype), axes)
 
@@ -131,12 +131,12 @@ def _scatter(r: Recording, x: Tensor, dim: int, index: Tensor, source: Tensor, h
 
 
 def _take_along_dim(r: Recording, x: Tensor, index: Tensor, dim: int) -> str:
-    only((dim, x.dim(), index.size(-1)) == (1, 3, 1), "take_along_dim of whole rows")
+    expect((dim, x.dim(), index.size(-1)) == (1, 3, 1), "take_along_dim of whole rows")
     return r("GatherND", x, index, batch_dims=1)
 
 
 def _index_copy(r: Recording, x: Tensor, dim: int, index: Tensor, source: Tensor) -> str:
-    only(dim == 0, "index_copy of whole rows")
+    expect(dim == 0, "index_copy of whole rows")
     return r("ScatterND", x, r("Unsqueeze", index, r.sizes(1)), source)
 
 

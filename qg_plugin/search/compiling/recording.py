@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from .graph import Graph
-from .onnx_format import ELEMENT_TYPES, Setting
+from .onnx_format import ELEMENT_TYPES, Attribute
 
 
 def element(dtype: torch.dtype) -> str:
@@ -15,7 +15,7 @@ def element(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def only(is_so: object, supported: str) -> None:
+def expect(is_so: object, supported: str) -> None:
     """Refuse to trace unless the condition holds. `supported` says what can be traced."""
     if not is_so:
         raise NotImplementedError(f"the CPU search can trace only {supported}")
@@ -45,8 +45,8 @@ class Recording:
             return self._traced[id(value)][1]
         return self.graph.constant(np.asarray(value))
 
-    def __call__(self, operator: str, *arguments: Any, **settings: Setting) -> str:
-        return self.graph.add(operator, *map(self.name, arguments), **settings)
+    def __call__(self, operator: str, *arguments: Any, **attrs: Attribute) -> str:
+        return self.graph.add(operator, *map(self.name, arguments), **attrs)
 
     def cast(self, value: Any, dtype: torch.dtype) -> str:
         if not self.is_traced(value):

@@ -14,7 +14,7 @@ from torch.overrides import TorchFunctionMode
 
 from .nests import leaves, map_leaves
 from .operators import OPERATORS
-from .recording import Recording, element, only
+from .recording import Recording, element, expect
 
 _NEVER_VARY = frozenset({"dtype", "device", "dim"})
 
@@ -39,7 +39,7 @@ class _Tracer(TorchFunctionMode):
         if name == "__int__" and recording.graph.nodes[recording.name(args[0])].operator == "Shape":
             return result
         name = name[2:-2] if name.startswith("__") else name
-        only(name in OPERATORS, f"what qg_plugin/compiling/operators.py lists, not {name}")
+        expect(name in OPERATORS, f"what search/compiling/operators.py lists, not {name}")
         names = OPERATORS[name](recording, *args, **kwargs)
         if isinstance(result, Tensor):
             return recording.trace(result.detach(), names)

@@ -9,21 +9,21 @@ import numpy as np
 import torch
 from ctranslate2 import Device, Encoder
 
-from ..search.settings import LANES
-from .converted import Parts, converted, device_errors
+from ..search.settings import SHARDS
+from .converted import ModelParts, converted, device_errors
 from .hub import Pretrained
 
 MAX_PIECES = 512
 _BATCH_SIZE = 8
 
 
-class Labeller:
+class TokenClassifier:
     """Runs a pretrained encoder in CTranslate2, and its layer named `head` in NumPy."""
 
     def __init__(
         self, base: Pretrained, auto_class: str, head: str, device: torch.device, int8: bool
     ) -> None:
-        def parts() -> Parts:
+        def parts() -> ModelParts:
             model, tokenizer = base.load(auto_class)
             arrays = {
                 name: value.numpy() for name, value in getattr(model, head).state_dict().items()
@@ -31,7 +31,7 @@ class Labeller:
             if model.config.model_type == "bert":  # BERT's converter wants a pooler, used or not.
                 width = model.config.hidden_size
                 model.bert.pooler = torch.nn.ModuleDict({"dense": torch.nn.Linear(width, width)})
-            return Parts(model.base_model, tokenizer, arrays)
+            return ModelParts(model.base_model, tokenizer, arrays)
 
         model = converted(base, parts, int8, head.encode())
         self._encoder = model.open(Encoder, device)
@@ -45,7 +45,7 @@ class Labeller:
         """Return [labels, pieces] logits for each encoding, with any padding at the end."""
         order = sorted(range(len(encodings)), key=lambda index: -len(encodings[index]))
         workers = self._encoder.num_encoders
-        size = max(1, min(_BATCH_SIZE, ceil(len(encodings) / LANES)))
+        size = max(1, min(_BATCH_SIZE, ceil(len(encodings) / SHARDS)))
         batches = [
             [encodings[i].ids for i in order[s : s + size]] for s in range(0, len(order), size)
         ]
