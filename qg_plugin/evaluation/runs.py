@@ -1,4 +1,4 @@
-"""Several runs of one system, and one system against another."""
+"""Averages the scores of several runs of one system, and compares one system with another."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -11,7 +11,7 @@ from .report import FIGURES, Scores, score
 from .significance import METRICS, RESAMPLES, Difference, paired_difference, resample, t_test
 
 
-class Run(NamedTuple):
+class Outputs(NamedTuple):
     """One system's questions for a test set, line by line."""
 
     name: str
@@ -22,6 +22,8 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
+    """Another system's scores, and our difference from them by bootstrap and over seeds."""
+
     other: Scores
     bootstrap: dict[str, Difference]
     seeds_p: dict[str, float | None]
@@ -36,13 +38,16 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Summary:
+class ScoreSummary:
+    """A system's mean scores over its runs, their deviations, and any comparison."""
+
     mean: Scores
     runs: int
     deviation: dict[str, float] | None
     against: Comparison | None
 
     def as_json(self) -> dict[str, Any]:
+        """Return the summary as `--json` prints it, with the mean scores at the top level."""
         parts = asdict(self)
         return parts.pop("mean") | parts
 
@@ -54,7 +59,7 @@ class Summary:
         return "\n".join([*lines, str(self.against)] if self.against else lines)
 
 
-def _score(run: Run) -> Scores:
+def _score(run: Outputs) -> Scores:
     try:
         return score(run.sources, run.references, run.hypotheses)
     except QGError as error:
@@ -70,7 +75,8 @@ def _mean(scores: Sequence[Scores]) -> Scores:
     return replace(scores[0], **means)
 
 
-def summarise(runs: Sequence[Run], others: Sequence[Run] = ()) -> Summary:
+def summarise(runs: Sequence[Outputs], others: Sequence[Outputs] = ()) -> ScoreSummary:
+    """Average the scores of `runs`, and compare them with those of `others`, if any."""
     first = runs[0]
     for run in (*runs, *others):
         if (run.sources, run.references) != (first.sources, first.references):
@@ -86,4 +92,4 @@ def summarise(runs: Sequence[Run], others: Sequence[Run] = ()) -> Summary:
             {n: t_test(_column(ours, n), _column(theirs, n), paired=False) for n in METRICS},
         )
     deviation = {name: stdev(_column(ours, name)) for name in FIGURES} if len(runs) > 1 else None
-    return Summary(_mean(ours), len(runs), deviation, against)
+    return ScoreSummary(_mean(ours), len(runs), deviation, against)

@@ -1,4 +1,4 @@
-"""Binarised pairs as prompts for a pretrained model."""
+"""Turns binarised pairs into prompts and targets for a pretrained model."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..nets.batch import pad_ids
 from ..pretrained import prompts
-from ..pretrained.spelling import MAX_OUTPUT_PIECES, Speller
+from ..pretrained.spelling import MAX_OUTPUT_PIECES, PieceCodec
 from ..records import Passage
 from ..text.questions import question_type
 from ..text.sentences import Span
@@ -25,41 +25,50 @@ from .model import NO_LABEL
 
 # Batches are sized before their prompts are tokenised.
 _CHARACTERS_PER_PIECE = 4
-# These are among the most useful questions, and only one in twenty of SQuAD's.
+# These types are repeated: they are among the most useful, and only one in twenty of SQuAD's
+# questions.
 _REPEATS = {"why": 4, "how": 2}
 
 
 class Example(NamedTuple):
+    """A prompt, and the text that the model should write for it."""
+
     prompt: str
     target: str
     sentence: list[int]
     question: list[int]
-    """These two are lexicon ids, for fairseq to print."""
+    """`sentence` and `question` are lexicon ids, for fairseq to print."""
 
 
 def read_examples(
     folder: Path, split: str, lexicon: Lexicon, all_jobs: bool, withhold_answers: bool
 ) -> Iterator[Example]:
-    """One for each line or, with `all_jobs`, some for each job that the line can teach."""
+    """Yield one example for each line or, with `all_jobs`, some for each job that it can teach.
+
+    The jobs are to ask about a sentence, to ask for a given answer, and to pick an answer.
+    """
     for row, (ids, (start, end), question_ids) in enumerate(read_rows(folder, split, lexicon)):
         paragraph = paragraph_from_symbols(map(lexicon.symbols.__getitem__, ids[:-1]))
         passage, answer = paragraph.passage(), paragraph.answer
         question = join_line(lexicon.tokens(question_ids))
         if all_jobs:
-            lessons = list(_lessons(passage, answer, question, row % 2 == 0))
+            pairs = list(_training_pairs(passage, answer, question, row % 2 == 0))
         else:
-            lessons = [
+            pairs = [
                 (prompts.question_prompt(passage, None if withhold_answers else answer), question)
             ]
-        for prompt, target in lessons:
+        for prompt, target in pairs:
             yield Example(prompt, target, [*ids[start + 1 : end], EOS], question_ids)
 
 
-def _lessons(
+def _training_pairs(
     passage: Passage, answer: Span | None, question: str, alone: bool
 ) -> Iterator[tuple[str, str]]:
-    """Prompts and targets. One of the two questions is about the sentence alone, as users give
-    single sentences too, and it takes a third of the time."""
+    """Yield the prompts and targets that one line gives for training.
+
+    One of its two question prompts shows the sentence without its paragraph, as users give single
+    sentences too, and that takes a third of the time.
+    """
     yield (
         (_lone_prompt if answer and not alone else prompts.question_prompt)(passage, None),
         question,
@@ -67,21 +76,23 @@ def _lessons(
     if not answer:
         return
     asks = question_type(question)
-    lessons = [((_lone_prompt if alone else prompts.question_prompt)(passage, answer), question)]
+    pairs = [((_lone_prompt if alone else prompts.question_prompt)(passage, answer), question)]
     if passage.start <= answer[0] and answer[1] <= prompts.asked_span(passage, None)[1]:
         target = prompts.answer_target(asks, passage.paragraph[slice(*answer)])
-        lessons.append((prompts.answer_prompt(passage), target))
-    yield from lessons * _REPEATS.get(asks, 1)
+        pairs.append((prompts.answer_prompt(passage), target))
+    yield from pairs * _REPEATS.get(asks, 1)
 
 
 def _lone_prompt(passage: Passage, answer: Span | None) -> str:
+    """Return the question prompt for the sentence without its paragraph."""
     start, end = prompts.asked_span(passage, answer)
     sentence = Passage(passage.paragraph[start:end], 0, end - start)
     return prompts.question_prompt(sentence, answer and (answer[0] - start, answer[1] - start))
 
 
-def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
-    rows = [torch.tensor(speller.ids(text)) for text in texts]
+def encode_prompts(codec: PieceCodec, texts: Sequence[str]) -> dict[str, Tensor]:
+    """Return the padded ids and the attention mask of some prompts."""
+    rows = [torch.tensor(codec.ids(text)) for text in texts]
     return {
         "input_ids": pad_sequence(rows, batch_first=True),
         "attention_mask": pad_sequence(list(map(torch.ones_like, rows)), batch_first=True),
@@ -89,8 +100,10 @@ def encode_prompts(speller: Speller, texts: Sequence[str]) -> dict[str, Tensor]:
 
 
 class PromptDataset(RowDataset):
-    def __init__(self, examples: Sequence[Example], speller: Speller) -> None:
-        self.examples, self.speller = examples, speller
+    """A split as prompts and targets, which are tokenised a batch at a time."""
+
+    def __init__(self, examples: Sequence[Example], codec: PieceCodec) -> None:
+        self.examples, self.codec = examples, codec
         self.sizes = np.array([len(one.prompt) // _CHARACTERS_PER_PIECE for one in examples])
 
     def ordered_indices(self) -> Indices:
@@ -104,7 +117,7 @@ class PromptDataset(RowDataset):
         max_sentences: int | None = None,
         **_options: Any,
     ) -> list[Indices]:
-        """A prompt over `max_tokens` is a batch of its own."""
+        """Cut the rows into batches. A prompt over `max_tokens` is a batch of its own."""
         sizes = np.minimum(self.sizes[rows], max_tokens or self.sizes[rows])
         return data_utils.batch_by_size(rows, None, sizes, max_tokens, max_sentences)
 
@@ -114,13 +127,13 @@ class PromptDataset(RowDataset):
         texts, targets, sentences, questions = zip(
             *(self.examples[row] for row in rows), strict=True
         )
-        labels = [torch.tensor(self.speller.ids(text)[:MAX_OUTPUT_PIECES]) for text in targets]
+        labels = [torch.tensor(self.codec.ids(text)[:MAX_OUTPUT_PIECES]) for text in targets]
         return {
             **collate_sources(rows, sentences),
             "ntokens": sum(map(len, labels)),
             "target": pad_ids(questions),
             "texts": list(texts),
             "references": list(targets),
-            "prompts": encode_prompts(self.speller, texts),
+            "prompts": encode_prompts(self.codec, texts),
             "labels": pad_sequence(labels, batch_first=True, padding_value=NO_LABEL),
         }

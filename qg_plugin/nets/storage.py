@@ -1,4 +1,4 @@
-"""Exported models and fairseq checkpoints, read without fairseq and without running their code."""
+"""Reads exports and checkpoints without fairseq or running their code, and writes exports."""
 
 import json
 import warnings
@@ -24,21 +24,21 @@ from .transformer import CopyTransformer
 
 FORMAT_VERSION = 3
 NETWORKS: dict[str, tuple[Callable[..., Network], type]] = {
-    CopyTransformer.kind: (CopyTransformer, TransformerConfig),
-    ACNN.kind: (ACNN, LSTMConfig),
+    CopyTransformer.network_type: (CopyTransformer, TransformerConfig),
+    ACNN.network_type: (ACNN, LSTMConfig),
 }
 ADAPTER = "adapter"
-"""The kind of a model that is no network of ours, but an adapter on a pretrained one."""
+"""This is the network type of an adapter on a pretrained model, which is no network of ours."""
 TASK_STATE_KEY = "qg_plugin"
 _DESCRIPTION, _WEIGHTS = "model.json", "model.safetensors"
 _BUNDLED = Path(__file__).parents[1] / "models"
 
 
 def describe_network(network: Network) -> dict[str, Any]:
-    """All but the weights, in plain types that JSON and `weights_only=True` both accept."""
+    """Describe all but the weights, in plain types that JSON and `weights_only=True` accept."""
     return {
         "format_version": FORMAT_VERSION,
-        "network": network.kind,
+        "network": network.network_type,
         "config": asdict(network.config),
         "vector_width": network.words.vectors.size(1),
         "vocabulary": asdict(network.vocabulary),
@@ -47,13 +47,13 @@ def describe_network(network: Network) -> dict[str, Any]:
 
 
 def lora_pairs(weights: Mapping[str, torch.Tensor]) -> dict[str, tuple[torch.Tensor, torch.Tensor]]:
-    """An adapter's [rank, inputs] and [outputs, rank] weights, for each layer."""
+    """Return an adapter's [rank, inputs] and [outputs, rank] weights for each layer."""
     layers = {name.rpartition(".lora_")[0] for name in weights}
     return {n: (weights[f"{n}.lora_A.weight"], weights[f"{n}.lora_B.weight"]) for n in layers}
 
 
 def _check_adapter(config: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) -> None:
-    """A network is checked by building it, but an adapter's base may never be loaded again."""
+    """Refuse a damaged adapter. Building would check it, but its base may never load again."""
     types = {name: type(value) for name, value in config.items()}
     ranks = {n for down, up in lora_pairs(weights).values() for n in (len(down), up.size(1))}
     finite = all(weight.dim() == 2 and weight.isfinite().all() for weight in weights.values())
@@ -66,19 +66,21 @@ def _check_adapter(config: Mapping[str, Any], weights: Mapping[str, torch.Tensor
 
 
 def _check(description: Mapping[str, Any], weights: Mapping[str, torch.Tensor]) -> None:
+    """Refuse a model whose format or network type this release cannot read."""
     if (version := description["format_version"]) > FORMAT_VERSION:
         raise QGError(f"the model has format {version}; upgrade qg-plugin to read it")
     if version < FORMAT_VERSION:
         raise QGError(
             f"the model has format {version}, from before the first release; see the changelog"
         )
-    if (kind := description["network"]) not in (*NETWORKS, ADAPTER):
-        raise QGError(f"the model is a {kind!r}; upgrade qg-plugin to read it")
-    if kind == ADAPTER:
+    if (network_type := description["network"]) not in (*NETWORKS, ADAPTER):
+        raise QGError(f"the model is a {network_type!r}; upgrade qg-plugin to read it")
+    if network_type == ADAPTER:
         _check_adapter(description["config"], weights)
 
 
 def build_network(description: Mapping[str, Any]) -> Network:
+    """Build the network that a description names, with untrained weights."""
     fields = description["vocabulary"]
     vocabulary = Vocabulary(**{**fields, "config": VocabularyConfig(**fields["config"])})
     network, config = NETWORKS[description["network"]]
@@ -90,8 +92,8 @@ def build_network(description: Mapping[str, Any]) -> Network:
 
 
 @contextmanager
-def _blamed_on(path: Path, expected: str) -> Iterator[None]:
-    """A damaged file can fail anywhere inside torch or safetensors, with any exception."""
+def _reporting_damage(path: Path, expected: str) -> Iterator[None]:
+    """Report any error as damage to `path`, as torch and safetensors can raise any exception."""
     try:
         yield
     except (FileNotFoundError, PermissionError, MemoryError):
@@ -103,9 +105,9 @@ def _blamed_on(path: Path, expected: str) -> Iterator[None]:
 
 
 def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-    """The description and the weights."""
-    with _blamed_on(path, "a qg-plugin checkpoint"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # torch remarks on the pickle protocol of foreign files
+    """Return a fairseq checkpoint's model description and its weights."""
+    with _reporting_damage(path, "a qg-plugin checkpoint"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # torch remarks on the pickle protocol of foreign files.
         # fairseq keeps the settings of its older optimisers, such as SGD, in this bag of values.
         # It stays allowed, as fairseq goes on to load the same file.
         torch.serialization.add_safe_globals([Namespace])
@@ -117,6 +119,8 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]
 
 
 class Stored(NamedTuple):
+    """A model as it was read from disk, before any network is built from it."""
+
     path: Path
     description: dict[str, Any]
     weights: dict[str, torch.Tensor]
@@ -142,7 +146,7 @@ def read_model(model: str | Path) -> Stored:
     if path.is_dir() and not (path / _DESCRIPTION).exists():
         raise QGError(f"{path}: not an exported model, as it has no {_DESCRIPTION}")
     if path.is_dir():
-        with _blamed_on(path, "an exported model"):
+        with _reporting_damage(path, "an exported model"):
             description = json.loads((path / _DESCRIPTION).read_bytes())
             weights = safetensors.torch.load_file(path / _WEIGHTS)
             _check(description, weights)
@@ -152,17 +156,18 @@ def read_model(model: str | Path) -> Stored:
 
 
 def load_network(stored: Stored) -> Network:
+    """Build a stored copying network with its weights, in evaluation mode."""
     if stored.is_adapter:
         raise QGError(f"{stored.path}: this needs a copying model, not a pretrained one")
     # Initial weights are drawn only to be replaced; the caller's random state stays as it was.
-    with _blamed_on(stored.path, "a qg-plugin model"), torch.random.fork_rng(devices=[]):
+    with _reporting_damage(stored.path, "a qg-plugin model"), torch.random.fork_rng(devices=[]):
         network = build_network(stored.description)
         network.load_state_dict(stored.weights)
     return network.eval()
 
 
 def _refuse_other_model(folder: Path, description: bytes) -> None:
-    """Only an earlier export of the same network and vocabulary may be replaced."""
+    """Refuse a folder with another model than an export of the same network and vocabulary."""
     described, weights = folder / _DESCRIPTION, folder / _WEIGHTS
     is_same = described.is_file() and described.read_bytes().strip() == description
     if not is_same and (described.exists() or weights.exists()):

@@ -1,4 +1,4 @@
-"""torch's layers in ONNX operators.
+"""Expresses torch's layers in ONNX operators.
 
 On the way to an int8 layer, a row must get the same bits whatever else is in its batch: rounding to
 8 bits would turn a difference in the last digit into another question.
@@ -13,27 +13,28 @@ import torch
 from torch import Tensor
 
 from .onnx_format import outputs_of
-from .recording import Recording, only
+from .recording import Recording, expect
 
 END = 2**62
-"""As a slice's stop."""
-# Without VNNI, x86 adds two products in 16 bits, and 2 * 255 * 63 is what fits.
+"""As a slice's stop, this means the end of the axis."""
+# Without VNNI instructions, x86 adds two products in 16 bits, and 2 * 255 * 63 is what fits.
 _WEIGHT_STEPS, _INPUT_STEPS = 63, 127
 # Rounding the input of a narrower layer, such as the gate's, costs more than it saves.
 _NARROWEST_INT8 = 8
-WIDEST_STEADY_HEAD = 128
-"""Where a wider attention head's sums are split depends on the padded length."""
+WIDEST_INVARIANT_HEAD = 128
+"""In a wider attention head, the order of summation depends on the padded length."""
 
 
 def _untransposed(r: Recording, x: Any, rank: int) -> tuple[str, Sequence[int]]:
+    """Return the value that `x` is a transpose of, or else `x`, with the order of its axes."""
     node = r.graph.nodes.get(name := r.name(x))
     if node and node.operator == "Transpose":
-        return node.inputs[0], dict(node.settings)["perm"]  # type: ignore[return-value]
+        return node.inputs[0], dict(node.attrs)["perm"]  # type: ignore[return-value]
     return name, range(rank)
 
 
 def permute(r: Recording, x: Any, *order: int) -> str:
-    """It copies, where torch's does not, so two in a row become one or none."""
+    """Transpose `x`. ONNX copies where torch does not, so two in a row become one or none."""
     name, earlier = _untransposed(r, x, len(order))
     joined = [earlier[dim] for dim in order]
     return name if joined == sorted(joined) else r("Transpose", name, perm=joined)
@@ -48,7 +49,8 @@ def matmul(r: Recording, left: Tensor, right: Tensor) -> str:
 
 
 def _linear(r: Recording, x: Any, weight: Tensor, bias: Tensor | None = None) -> str:
-    only(not r.is_traced(weight), "a linear layer with fixed weights")
+    """Record a linear layer, quantised to int8 if that is asked for and the layer is wide."""
+    expect(not r.is_traced(weight), "a linear layer with fixed weights")
     if r.int8 and len(weight) >= _NARROWEST_INT8:
         # Each input row has a scale of its own, and so do each output's weights.
         scales = weight.abs().amax(dim=1).clamp_min(1e-30) / _WEIGHT_STEPS
@@ -66,12 +68,12 @@ def _linear(r: Recording, x: Any, weight: Tensor, bias: Tensor | None = None) ->
 def _layer_norm(
     r: Recording, x: Tensor, _shape: Any, weight: Tensor, bias: Tensor, eps: float
 ) -> str:
-    only(weight.dim() == 1, "a layer norm over the last dimension")
+    expect(weight.dim() == 1, "a layer norm over the last dimension")
     return r("LayerNormalization", x, weight, bias, epsilon=eps)
 
 
 def _embedding(r: Recording, ids: Tensor, weight: Tensor, **_for_training: Any) -> str:
-    only(not r.is_traced(weight), "an embedding with fixed weights")
+    expect(not r.is_traced(weight), "an embedding with fixed weights")
     return r("Gather", r.graph.lend(weight.numpy()), ids)
 
 
@@ -85,10 +87,10 @@ def _attention(r: Recording, queries: Tensor, keys: Tensor, values: Tensor, visi
 def _depthwise_convolution(
     r: Recording, image: Tensor, weight: Tensor, bias: Tensor, *how: Any
 ) -> str:
-    """As shifted products, since ONNX Runtime's own takes one channel at a time."""
+    """Record the convolution as shifted products, as ONNX Runtime's takes a channel at a time."""
     span = weight.size(3)
-    keeps_length = how == ((1, 1), (0, span // 2), (1, 1), len(weight))
-    only(keeps_length and weight.size(2) == 1, "a depthwise convolution that keeps a row's length")
+    same_size = how == ((1, 1), (0, span // 2), (1, 1), len(weight))
+    expect(same_size and weight.size(2) == 1, "a depthwise convolution that keeps a row's length")
     row = permute(r, image, 0, 2, 3, 1)
     padded = r("Pad", row, r.sizes(0, 0, span // 2, 0, 0, 0, span // 2, 0))
     ends = [tap - span + 1 or END for tap in range(span)]
@@ -112,7 +114,7 @@ def _lstm_cell(
 
 
 def _lstm(r: Recording, x: Tensor, starts: Any, weights: list[Tensor], *how: Any) -> list[str]:
-    only(how == (True, 1, 0.0, False, True, True), "one bidirectional LSTM layer, batch first")
+    expect(how == (True, 1, 0.0, False, True, True), "one bidirectional LSTM layer, batch first")
     # ONNX has the output gate second, not last.
     reordered = [torch.cat([weight.chunk(4)[n] for n in (0, 3, 1, 2)]) for weight in weights]
     of_input, of_state, *biases = (torch.stack(reordered[n::4]) for n in range(4))

@@ -1,4 +1,4 @@
-"""torch's functions in ONNX operators, as far as the networks and the search use them.
+"""Expresses torch's functions in ONNX operators, as far as the networks and search use them.
 
 Each takes the recording and the function's own arguments, and gives the name of its result.
 """
@@ -13,7 +13,7 @@ from torch import Tensor
 
 from .layers import END, LAYERS, matmul, permute
 from .onnx_format import ELEMENT_TYPES, outputs_of
-from .recording import Recording, element, only
+from .recording import Recording, element, expect
 
 
 def _unary(operator: str, r: Recording, x: Tensor, inplace: bool = False) -> str:
@@ -26,8 +26,11 @@ def _binary(operator: str, r: Recording, left: Any, right: Any) -> str:
 
 
 def _divide(whole: bool, r: Recording, left: Any, right: Any) -> str:
-    """ONNX rounds whole numbers towards zero, so // is right only for what is not negative."""
-    only(
+    """Record a division. ONNX rounds integers towards zero, so
+
+    must not get negative ones.
+    """
+    expect(
         torch.result_type(left, right).is_floating_point != whole, "/ of floats and // of integers"
     )
     return _binary("Div", r, left, right)
@@ -43,7 +46,7 @@ def _where(r: Recording, condition: Tensor, chosen: Any, other: Any) -> str:
 
 
 def _logsumexp(r: Recording, x: Tensor, dim: int) -> str:
-    """ReduceLogSumExp is not vectorised."""
+    """Record logsumexp from simpler operators, as ReduceLogSumExp is not vectorised."""
     largest = _reduce("ReduceMax", r, x, dim, keepdim=True)
     total = r("ReduceSum", r("Exp", r("Sub", x, largest)), r.sizes(dim))
     return r("Squeeze", r("Add", r("Log", total), largest), r.sizes(dim))
@@ -67,7 +70,7 @@ def _index(r: Recording, x: Tensor, index: Any) -> str:
         elif isinstance(part, int):
             name = r("Gather", name, np.int64(part), axis=dim)
         else:
-            only(
+            expect(
                 isinstance(part, slice) and part.step is None,
                 "whole numbers and plain slices as indices",
             )
@@ -100,7 +103,7 @@ def _expand(r: Recording, x: Tensor, *sizes: Any) -> str:
 
 
 def _pad(r: Recording, x: Tensor, pad: Any, mode: str = "constant", value: Any = None) -> str:
-    only(mode == "constant", "padding with a constant")
+    expect(mode == "constant", "padding with a constant")
     axes = r.sizes(*range(-1, -1 - len(pad) // 2, -1))
     return r("Pad", x, r.sizes(*pad[::2], *pad[1::2]), r.cast(value or 0, x.dtype), axes)
 
@@ -128,12 +131,12 @@ def _scatter(r: Recording, x: Tensor, dim: int, index: Tensor, source: Tensor, h
 
 
 def _take_along_dim(r: Recording, x: Tensor, index: Tensor, dim: int) -> str:
-    only((dim, x.dim(), index.size(-1)) == (1, 3, 1), "take_along_dim of whole rows")
+    expect((dim, x.dim(), index.size(-1)) == (1, 3, 1), "take_along_dim of whole rows")
     return r("GatherND", x, index, batch_dims=1)
 
 
 def _index_copy(r: Recording, x: Tensor, dim: int, index: Tensor, source: Tensor) -> str:
-    only(dim == 0, "index_copy of whole rows")
+    expect(dim == 0, "index_copy of whole rows")
     return r("ScatterND", x, r("Unsqueeze", index, r.sizes(1)), source)
 
 
@@ -149,7 +152,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "div": partial(_divide, False),
     "floordiv": partial(_divide, True),
     "ne": lambda r, left, right: r("Not", _binary("Equal", r, left, right)),
-    # Sigmoid itself is too rough in its tails to take the logarithm of.
+    # ONNX's own Sigmoid is too inexact in its tails to take the logarithm of.
     "sigmoid": lambda r, x: r("Reciprocal", r("Add", r("Exp", r("Neg", x)), np.float32(1))),
     "where": _where,
     "masked_fill": lambda r, x, mask, value: _where(r, mask, value, x),
@@ -157,7 +160,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "to": lambda r, x, dtype: r.cast(x, dtype),
     "float": lambda r, x: r.cast(x, torch.float32),
     "long": lambda r, x: r.cast(x, torch.int64),
-    # Along a dimension
+    # These work along a dimension.
     "sum": _sum,
     "amax": partial(_reduce, "ReduceMax"),
     "argmax": lambda r, x, dim: r("ArgMax", x, axis=dim, keepdims=0),
@@ -165,7 +168,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "softmax": lambda r, x, dim: r("Softmax", x, axis=dim),
     "log_softmax": lambda r, x, dim: r("LogSoftmax", x, axis=dim),
     "topk": _topk,
-    # Shapes
+    # These make or change shapes.
     "getitem": _index,
     "reshape": lambda r, x, *sizes: r("Reshape", x, r.sizes(*sizes)),
     "view_as": lambda r, x, like: r("Reshape", x, r("Shape", like)),
@@ -186,7 +189,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     ],
     "eye": _eye,
     "new_zeros": lambda r, x, *sizes: r("Expand", r.cast(0, x.dtype), r.sizes(*sizes)),
-    # By index
+    # These read or write by index.
     "gather": lambda r, x, dim, index: r("GatherElements", x, index, axis=dim),
     "index_select": lambda r, x, dim, index: r("Gather", x, index, axis=dim),
     "take_along_dim": _take_along_dim,

@@ -14,12 +14,14 @@ from torch.overrides import TorchFunctionMode
 
 from .nests import leaves, map_leaves
 from .operators import OPERATORS
-from .recording import Recording, element, only
+from .recording import Recording, element, expect
 
 _NEVER_VARY = frozenset({"dtype", "device", "dim"})
 
 
 class _Tracer(TorchFunctionMode):
+    """Records the ONNX form of each torch call that takes a traced tensor."""
+
     def __init__(self, recording: Recording) -> None:
         super().__init__()
         self.recording = recording
@@ -37,7 +39,7 @@ class _Tracer(TorchFunctionMode):
         if name == "__int__" and recording.graph.nodes[recording.name(args[0])].operator == "Shape":
             return result
         name = name[2:-2] if name.startswith("__") else name
-        only(name in OPERATORS, f"what qg_plugin/compiling/operators.py lists, not {name}")
+        expect(name in OPERATORS, f"what search/compiling/operators.py lists, not {name}")
         names = OPERATORS[name](recording, *args, **kwargs)
         if isinstance(result, Tensor):
             return recording.trace(result.detach(), names)
@@ -48,7 +50,7 @@ class _Tracer(TorchFunctionMode):
 def compile_function(
     function: Callable[..., Any], *examples: Any, int8: bool
 ) -> Callable[..., Any]:
-    """The result takes and gives NumPy arrays wherever `function` has tensors, nested alike.
+    """Compile `function` to take and return NumPy arrays in place of tensors, nested alike.
 
     Tensors that `function` reaches otherwise, such as weights, become constants, and so do
     arguments that are not tensors.
