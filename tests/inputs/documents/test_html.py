@@ -8,7 +8,7 @@ from reading import read, sentences, sources
 
 from qg_plugin import QGError
 from qg_plugin.inputs.documents.blocks import FORMULA
-from qg_plugin.inputs.documents.html import read_html
+from qg_plugin.inputs.documents.markup.html import read_html
 from qg_plugin.records import Omission
 
 OWLS, BATS = "Barn owls hunt mice at night.", "Most bats find moths by their echoes."

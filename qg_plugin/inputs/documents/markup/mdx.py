@@ -1,7 +1,7 @@
 """MDX, which is Markdown with JavaScript's imports, components and expressions."""
 
-from ...records import Block
-from .file import DocumentFile
+from ....records import Block
+from ..file import DocumentFile
 from .html import read_html
 from .markdown import markdown_html
 

@@ -5,12 +5,12 @@ import re
 import cmarkgfm
 from cmarkgfm.cmark import Options
 
-from ...records import Block, Omission
-from .file import DocumentFile
+from ....records import Block, Omission
+from ..file import DocumentFile
+from .elements import omitted, with_line_feeds
 from .html import read_html
-from .markup.elements import omitted, with_line_feeds
-from .markup.markdown_blocks import pieces
-from .markup.markdown_inlines import InlineRewriter
+from .markdown_blocks import pieces
+from .markdown_inlines import InlineRewriter
 
 # Line breaks are kept, as notes often have one fact to a line. The HTML is never shown.
 _OPTIONS = (

@@ -9,14 +9,14 @@ from typing import Any
 from pylatexenc import latexwalker as tex
 from pylatexenc.latex2text import LatexNodes2Text
 
-from ...errors import QGError
-from ...records import Block, Omission
-from .blocks import FORMULA
-from .file import DocumentFile
+from ....errors import QGError
+from ....records import Block, Omission
+from ..blocks import FORMULA
+from ..file import DocumentFile
+from . import latex_macros as known
+from .elements import INCLUDED, note_once, omitted, with_line_feeds
 from .html import read_html
-from .markup import latex_macros as known
-from .markup.elements import INCLUDED, note_once, omitted, with_line_feeds
-from .markup.maths import math_element, text_macros
+from .maths import math_element, text_macros
 
 _VERBATIM = re.compile(
     r"(?P<comment>%(?<!\\%).*(?:\n[ \t]*(?=\S))?)|\\[\\%]"

@@ -12,14 +12,14 @@ from docutils.parsers.rst import Parser
 from docutils.parsers.rst.states import Inliner
 from docutils.utils import new_document, unescape
 
-from ...errors import QGError
-from ...records import Block, Omission
-from .blocks import FORMULA
-from .file import DocumentFile
+from ....errors import QGError
+from ....records import Block, Omission
+from ..blocks import FORMULA
+from ..file import DocumentFile
+from . import sphinx
+from .elements import INCLUDED, note_once, omitted
 from .html import read_html
-from .markup import sphinx
-from .markup.elements import INCLUDED, note_once, omitted
-from .markup.maths import math_element
+from .maths import math_element
 
 MAX_PARAGRAPH = 20_000
 """In characters. The time that docutils takes grows with the square of a paragraph's length."""

@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
-from ...errors import QGError
-from ...files.text import decode
-from ...records import Block, Omission
-from .file import DocumentFile, check_length
+from ....errors import QGError
+from ....files.text import decode
+from ....records import Block, Omission
+from ..file import DocumentFile, check_length
+from .elements import omitted
 from .html import read_html
 from .markdown import markdown_html
-from .markup.elements import omitted
 
 
 def _source(cell: dict[str, Any]) -> str:

@@ -6,15 +6,15 @@ from itertools import accumulate
 import chardet
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from ...errors import QGError
-from ...files.text import decode
-from ...records import Block
-from .blocks import tidy
-from .file import DocumentFile, check_length
-from .markup.roles import Page
-from .markup.runs import to_blocks
-from .markup.walk import Walker
-from .plain import read_plain
+from ....errors import QGError
+from ....files.text import decode
+from ....records import Block
+from ..blocks import tidy
+from ..file import DocumentFile, check_length
+from ..plain import read_plain
+from .roles import Page
+from .runs import to_blocks
+from .walk import Walker
 
 MAX_DEPTH = 10_000
 """The time that HTML's parsing rules take grows with the square of the depth."""

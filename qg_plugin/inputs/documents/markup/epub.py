@@ -9,10 +9,10 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from ...errors import QGError
-from ...records import Block, Omission
-from .archives import open_archive
-from .file import DocumentFile
+from ....errors import QGError
+from ....records import Block, Omission
+from ..archives import open_archive
+from ..file import DocumentFile
 from .html import decode_html, read_html
 
 _ENCRYPTION = "META-INF/encryption.xml"
