@@ -38,6 +38,16 @@ class English(Language):
     )
     divisions = _words("chapter part unit section lesson week")
 
+    raised_suffixes = _words("st nd rd th TM")
+    formula_suffixes = _words("th s")
+    citing_words = _words("also and as by e.g. following from in like of per see to with")
+    numbered_parts = {  # noqa: RUF012
+        **{name: f"the {name}" for name in _words("appendix equation figure listing table")},
+        **{name: f"the {name}" for name in _words("algorithm corollary lemma proposition theorem")},
+        **{name: f"another {name}" for name in _words("chapter section")},
+        **{"eq.": "the equation", "fig.": "the figure", "sec.": "another section"},
+    }
+
     speech = re.compile(
         r"""^["“](?=.*\b(?:I|[Yy]ou|me|my)\b)|\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""
         r"|^(?=.*!$)(?:(?:What|How|Oh|Let)\b|.*\b(?:I|[Yy]our?|me|my|[Ww]e)\b)"

@@ -39,6 +39,16 @@ class Language:
     divisions = Words()
     """The names of a document's numbered parts."""
 
+    # These read formatted text, formulas and LaTeX.
+    raised_suffixes = Words()
+    """Above the line, these end a word and are no exponent, as in "4th"."""
+    formula_suffixes = Words()
+    """These may touch the dollar sign that closes a formula, as in "$n$th"."""
+    citing_words = Words()
+    """After one of these, a citation is a part of its sentence: "as shown in [3]"."""
+    numbered_parts: Mapping[str, str] = {}
+    """For a word before a cross-reference, what can stand for both: "the figure" for "fig."."""
+
     # These choose the sentences that are worth asking about.
     speech = NEVER
     """Matches a sentence that someone shouts, or says about themselves."""

@@ -9,7 +9,10 @@ MONOSPACED = re.compile(
     r"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|cm\w?tt|sftt|code\b"
 )
 """Matches the name of a font that code is set in."""
-_INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\ud800-\udfff]")
+# The first alternative is a terminal's code for a colour or for moving its cursor.
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;?]*[A-Za-z]|[\0-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\ud800-\udfff]"
+)
 _NOTE_MARK = re.compile(r"(?<=[.,;!?”])[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _CODE = re.compile(

@@ -8,7 +8,7 @@ from reading import read, sentences, sources
 
 from qg_plugin import QGError
 from qg_plugin.inputs.documents.blocks import FORMULA
-from qg_plugin.inputs.documents.markup.html import read_html
+from qg_plugin.inputs.documents.markup.parsing import read_html
 from qg_plugin.records import Omission
 
 OWLS, BATS = "Barn owls hunt mice at night.", "Most bats find moths by their echoes."
@@ -118,7 +118,7 @@ def test_a_declared_encoding_is_honoured(head, encoding, text):
         (r'<script type="math/tex">\sqrt{2}</script>', FORMULA),
         (r"\(3 \times 10^{-8}\)", "3 × 10⁻⁸"),
         (r"$\frac{a}{b}$", FORMULA),
-        ("2<sup>n-1</sup>", f"2{FORMULA}"),
+        ("2<sup>n-1</sup>", "2^(n-1)"),
         ('<span class=MathJax>n2</span><script type="math/tex">n^2</script>', "n²"),
         ("<span class=MathJax>n2</span>", FORMULA),
         ('<img src="x.png">', FORMULA),
@@ -147,7 +147,15 @@ def test_bold_and_defined_terms_are_kept():
     [
         ("<tr><th>Planet<th>Moons<tr><td><a href=m>Mars</a><td>2", ["Planet: Mars; Moons: 2"]),
         ("<tr><td><b>Key</b><td><b>Use</b><tr><td><code>q</code><td>quit", ["Key: q; Use: quit"]),
-        ("<tr><td>City<td>River<td>Size<tr><td>Ely<td><td>9", ["City: Ely; Size: 9"]),
+        ("<tr><td>City<td>River<td>Size<tr><td>Ely<td><td>9", ["River", "City: Ely; Size: 9"]),
+        (
+            f"<tr><th>Name<th>Habit<th>Eggs<th>Note<tr><td>Owl<td>{OWLS} It sleeps by day.<td>4"
+            f"<td>{BATS} Owls cannot.",
+            [
+                f"Name: Owl; Eggs: 4; Habit: {OWLS} It sleeps by day.",
+                f"Name: Owl; Note: {BATS} Owls cannot.",
+            ],
+        ),
         ("<tr><td><th>Moons<tr><th>Mars<td>2", ["Mars; Moons: 2"]),
         (
             "<tr><th rowspan=2>City<th colspan=2>People<tr><th>1900<th>2000"
@@ -180,6 +188,16 @@ def test_remark_slides_are_read_from_their_markdown():
 Owls see .red[very] well [1].\n---\nname: bats\n# Bats\n--\n{BATS}\n</textarea>"""
     assert headings("a.html", page) == ["Owls", "Bats"]
     assert kept("a.html", page) == [OWLS, "Owls see very well [1].", BATS]
+
+
+def test_a_terminals_colour_codes_are_dropped():
+    assert kept("a.html", "<p>The test \x1b[1;32mpassed\x1b[0m.") == ["The test passed."]
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.ipynb"])
+def test_a_file_that_is_not_text_is_named(name):
+    with pytest.raises(QGError, match=f"^{name}: not a text file"):
+        read(name, bytes(range(256)))
 
 
 def test_endless_nesting_is_refused():

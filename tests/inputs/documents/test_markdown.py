@@ -121,6 +121,9 @@ def test_a_notebook_gives_its_markdown_cells():
     ]
     notebook = json.dumps({"cells": cells})
     assert kept("a.ipynb", notebook) == [OWLS, BATS]
-    assert left_out("a.ipynb", notebook)[-1] == (Omission.CODE, "hunt()")
+    assert left_out("a.ipynb", notebook)[-2:] == [
+        (Omission.CODE, "hunt()"),
+        (Omission.CODE, "It caught two mice."),
+    ]
     with pytest.raises(QGError, match="not a Jupyter notebook"):
         read("a.ipynb", "[1, 2]")

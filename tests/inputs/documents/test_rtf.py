@@ -11,7 +11,8 @@ from qg_plugin.inputs.documents.blocks import FORMULA
 
 FACT = "The tower was built of granite."
 HEAD = (
-    r"{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0 Times;}{\f1\fcharset238{\*\panose 02}Arial CE;}"
+    r"{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0\fcharset0 Times;}"
+    r"{\f1\fcharset238{\*\panose 02}Arial CE;}"
     r"{\f2\fcharset2 Symbol;}{\f3 Courier New;}}{\info{\title Not shown}}"
     r"{\stylesheet{\s0 Normal;}{\s1\b\f1 heading 1;}{\*\cs2 Strong;}{\s3 toc 1;}}"
 )
@@ -59,18 +60,18 @@ def test_what_stands_inside_a_sentence_is_read_or_marked_as_a_hole(inside, text)
 
 def test_styles_lists_text_boxes_and_terms():
     body = r"{\header Draft\par}\pard\s3 Towers 3\par\pard\s1 Towers\par"
-    body += r"\pard{\listtext\pard 1.\tab}Granite\par\pard{\f3 lamp.on()}\par"
+    body += r"\pard\ls1{\listtext\pard 1.\tab}Granite\par\pard{\f3 lamp.on()}\par"
     body += (
         rf"{{\b Lime}} is {{\shp{{\*\shpinst{{\sp{{\sn a}}}}{{\shptxt {FACT}\par}}}}}}a mortar.\par"
     )
     assert lines(body) == [
-        "CONTENTS: Towers 3",
         "FURNITURE: Draft",
+        "CONTENTS: Towers 3",
         "# Towers",
         "Granite",
         "CODE: lamp.on()",
         "Lime is a mortar.",
-        FACT,
+        f"FIGURE: {FACT}",
     ]
     blocks = read("a.rtf", HEAD + body).blocks
     assert (blocks[3].is_item, blocks[5].terms) == (True, ("Lime",))
@@ -87,8 +88,8 @@ def test_a_row_is_read_with_its_headers():
     body += row(r"\cellx2\cellx3", "All", "34")
     assert lines(rf"{body}\pard {FACT}") == [
         "Planet: Mars; Moon: Phobos; Size: 22",
-        "Planet: Mars; Moon: Deimos; Size: 12",
-        "Planet: All; Size: 34",
+        "Moon: Deimos; Size: 12",
+        "All: 34",
         FACT,
     ]
 
@@ -96,10 +97,12 @@ def test_a_row_is_read_with_its_headers():
 def test_other_data_or_too_much_is_refused():
     with pytest.raises(QGError, match=r"not a \.rtf file"):
         read("a.rtf", FACT)
-    with pytest.raises(QGError, match="nested more than 256 deep"):
-        read("a.rtf", HEAD + "{" * 300)
     with pytest.raises(QGError, match="larger than the limit of 1 MB"):
         read("a.rtf", HEAD + " " * 1_000_000, most_unpacked=5_000_000)
+
+
+def test_deep_groups_are_read():
+    assert lines("{" * 3000 + FACT) == [FACT]
 
 
 PIECES = [r"\par ", r"\cell ", r"\row ", r"\intbl ", r"\pard ", r"\trowd\cellx1 ", r"\b ", "{"]

@@ -127,6 +127,7 @@ def test_a_deleted_paragraph_mark_joins_two_paragraphs():
         ('<w:r><w:sym w:font="Symbol" w:char="F061"/></w:r>', "α"),
         (run("2p", '<w:rFonts w:ascii="Symbol"/>'), "2π"),
         (equation(f"<m:sSup><m:e>{maths('mc')}</m:e><m:sup>{maths(2)}</m:sup></m:sSup>"), "mc²"),
+        (equation(f"<m:sSub><m:e>{maths('x')}</m:e><m:sub>{maths('i')}</m:sub></m:sSub>"), "xᵢ"),
         (equation(f"{maths('f')}<m:d><m:e>{maths('x')}</m:e></m:d>"), "f(x)"),
         (run("10") + run("6", '<w:vertAlign w:val="superscript"/>'), "10⁶"),
         (run("2") + run("n", '<w:vertAlign w:val="superscript"/>'), "2^n"),
@@ -225,7 +226,11 @@ WIDE = '<w:gridSpan w:val="2"/>'
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
-        ([["Planet", "Moons"], ["Mars", "2"]], ["Planet: Mars; Moons: 2"]),
+        (
+            [["Planet", "Moons"], ["Mars", "2"], ["Earth", "1"]],
+            ["Planet: Mars; Moons: 2", "Planet: Earth; Moons: 1"],
+        ),
+        ([["Name", "Ada"], ["Born", "1815"]], ["Name: Ada", "Born: 1815"]),
         ([[HEADER, "Year", "1"], ["1759", "a"]], ["Year: 1759; 1: a"]),
         ([[run("Year", BOLD), run("1", BOLD)], ["1759", "a"]], ["Year: 1759; 1: a"]),
         ([["", "1990", "2000"], ["Wheat", "4", "5"]], ["Wheat; 1990: 4; 2000: 5"]),
@@ -245,11 +250,15 @@ WIDE = '<w:gridSpan w:val="2"/>'
                 "Planets",
                 "Name: Mars; Moon name: Phobos; Moon size: 22",
                 "Name: Mars; Moon name: Deimos; Moon size: 12",
-                "Name: Venus; Moon name: none",
+                "Name: Venus; Moon name, size: none",
             ],
         ),
         (
-            [["Planet", "Moons"], ["<w:trPr><w:del/></w:trPr>", "Pluto", "5"], ["Mars", "2"]],
+            [
+                [HEADER, "Planet", "Moons"],
+                ["<w:trPr><w:del/></w:trPr>", "Pluto", "5"],
+                ["Mars", "2"],
+            ],
             ["DELETED: Pluto", "DELETED: 5", "Planet: Mars; Moons: 2"],
         ),
         ([[FACT, "The lamp burned whale oil."]], [FACT, "The lamp burned whale oil."]),

@@ -1,1 +1,1 @@
-"""The parts of the readers for HTML and for the formats that are read by way of it."""
+"""The readers of HTML and of the formats that are read by way of it."""

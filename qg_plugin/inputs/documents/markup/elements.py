@@ -1,11 +1,20 @@
-"""What the converters from Markdown, reStructuredText and LaTeX to HTML share."""
+"""What the markup readers share, most of it for writing other formats as HTML."""
 
 from html import escape
+from typing import TypeVar
 
 from ....records import Omission
 
 OMISSION_ATTRIBUTE = "data-qg-omission"
 INCLUDED = "it includes other files, which are not read through it"
+
+
+T = TypeVar("T")
+
+
+def by_name(names: dict[T, str]) -> dict[str, T]:
+    """Invert a table that lists the names for each value, with spaces between them."""
+    return {name: value for value, listed in names.items() for name in listed.split()}
 
 
 def open_omitted(reason: Omission, tag: str = "div") -> str:

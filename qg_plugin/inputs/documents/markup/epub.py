@@ -13,7 +13,8 @@ from ....errors import QGError
 from ....records import Block, Omission
 from ..archives import open_archive
 from ..file import DocumentFile
-from .html import decode_html, read_html
+from .html import decode_html
+from .parsing import read_html
 
 _ENCRYPTION = "META-INF/encryption.xml"
 # The kinds of page in an EPUB 2 guide. Its "toc" may hold chapters too.
@@ -67,9 +68,8 @@ def read(file: DocumentFile) -> list[Block]:
         if name not in names:
             file.notes.append(f"{name} is listed in the book, but missing from it")
             continue
-        chapter = read_html(
-            _CDATA.sub(lambda data: escape(data[1]), decode_html(archive.read(name)))
-        )
+        text = decode_html(archive.read(name), f"{file.name}: {name}")
+        chapter = read_html(_CDATA.sub(lambda data: escape(data[1]), text))
         if reason and chapter:
             chapter = [Block(" ".join(block.text for block in chapter), left_out=reason)]
         blocks += chapter

@@ -10,13 +10,15 @@ from pylatexenc import latexwalker as tex
 from pylatexenc.latex2text import LatexNodes2Text
 
 from ....errors import QGError
+from ....languages import ENGLISH
+from ....languages.language import Words, any_of
 from ....records import Block, Omission
 from ..blocks import FORMULA
 from ..file import DocumentFile
 from . import latex_macros as known
 from .elements import INCLUDED, note_once, omitted, with_line_feeds
-from .html import read_html
-from .maths import math_element, text_macros
+from .maths import found_tex, math_element, text_macros
+from .parsing import read_html
 
 _VERBATIM = re.compile(
     r"(?P<comment>%(?<!\\%).*(?:\n[ \t]*(?=\S))?)|\\[\\%]"
@@ -51,11 +53,15 @@ _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 # Private-use characters enclose the number of a piece of HTML that LaTeX's syntax must not touch.
 _PROTECTED = re.compile("\uf8f0(\\d+)\uf8f1")
 _CITATION = re.compile(rf"\s?{known.CITATION}")
-CITING_WORDS = "also and as by e.g. following from in like of per see to with".split()
-"""After one of these, a citation is part of its sentence: "as shown in [3]"."""
 _CITATION_AS_A_WORD = re.compile(
-    rf"(\b(?i:{'|'.join(map(re.escape, CITING_WORDS))})\s){known.CITATION}"
+    rf"(\b(?i:{any_of(ENGLISH.citing_words)})\s){known.CITATION}"
     rf"|(?:(?<=[.>]\s)|(?<=<p>)){known.CITATION}(?=\s[a-z])"
+)
+# "Figure 2 shows" reads rightly as "The figure shows", unless a panel or a range follows.
+_NUMBERED_PART = re.compile(
+    rf"(?P<opening>(?:(?<=[.?!>])|\A)\s{{0,80}})?\b(?:{ENGLISH.article.pattern})?"
+    rf"(?P<part>(?i:{any_of(Words(ENGLISH.numbered_parts))}))\s?{known.CROSS_REFERENCE}"
+    r"(?![\w(–-]|\.\w)"
 )
 _SPECIALS = {"~": " ", "``": "“", "''": "”", "--": "–", "---": "—", "&": " "}
 _LONGEST_DEFINITION, _DEEPEST_EXPANSION = 1000, 6
@@ -74,6 +80,12 @@ def _group_at(text: str, start: int) -> str | None:
 def _in_parts(run: re.Match[str]) -> str:
     """Break a long run of text with empty groups, as pylatexenc takes quadratic time over one."""
     return re.sub(r"(?s).{1,2000}\s*", r"\g<0>{}", run[0]) if len(run[0]) > 2000 else run[0]
+
+
+def _without_number(found: re.Match[str]) -> str:
+    words = ENGLISH.numbered_parts[found["part"].lower()]
+    opens_sentence = found["opening"] is not None and found[0].lstrip()[0].isupper()
+    return (found["opening"] or "") + (words.capitalize() if opens_sentence else words)
 
 
 def _arguments(node: Any) -> list[Any]:
@@ -111,7 +123,8 @@ class _Converter:
         aliases = {name: one for name, one in self._definitions.items() if _ALIAS.fullmatch(one)}
         html = self._parsed(_MACRO.sub(lambda macro: aliases.get(macro[1], macro[0]), body))
         html = _CITATION.sub("", _CITATION_AS_A_WORD.sub(rf"\1{FORMULA}", html))
-        html = _POINTER.sub("", html).replace(known.CROSS_REFERENCE, FORMULA)
+        html = _NUMBERED_PART.sub(_without_number, _POINTER.sub("", html))
+        html = html.replace(known.CROSS_REFERENCE, FORMULA)
         html = _PROTECTED.sub(lambda number: self._protected[int(number[1])], html)
         return _omitted(Omission.FRONT_MATTER, preamble) + html
 
@@ -150,9 +163,10 @@ class _Converter:
         """Take out a formula. Left to the parser, one stray `$` would swallow all that follows."""
         if found["escape"]:
             return found[0]
-        inline = found["inline"] or found["parenthesised"]
-        source = inline or found["display"] or found["bracketed"] or found["environment"] or "\\"
-        return self._protect(self._formula(source, not inline and found[0] != "$"))
+        source, is_displayed = found_tex(found)
+        if not source:  # A delimiter with no partner leaves a hole.
+            source, is_displayed = "\\", found[0] != "$"
+        return self._protect(self._formula(source, is_displayed))
 
     def _parsed(self, text: str) -> str:
         text = _PLAIN_RUN.sub(_in_parts, _MATHS.sub(self._maths, text))
@@ -190,18 +204,15 @@ class _Converter:
         if name in known.INCLUDES:
             note_once(self._notes, INCLUDED)
         if name in known.OMITTED:
-            return _omitted(known.OMITTED[name][1], "".join(map(_source, arguments[-1:])), "span")
+            return _omitted(known.OMITTED[name], "".join(map(_source, arguments[-1:])), "span")
         if name in known.MACROS:
             template = known.MACROS[name][1]
             if node.len > _LONGEST_DEFINITION and "{}" not in template:  # A brace is not closed.
                 template = "{}"
             text = self._html(arguments[-1:]) if "{}" in template else ""
             if name == "item":
-                return (
-                    f"<li><b>{text.rstrip(':.')}</b>: "
-                    if sum(map(str.isalpha, text)) > 2
-                    else "<li>"
-                )
+                is_term = sum(map(str.isalpha, text)) > 2
+                return f"<li><b>{text.rstrip(':.')}</b>: " if is_term else "<li>"
             return template.replace("{}", text)
         if name in known.WORDS:
             return known.WORDS[name] + node.macro_post_space

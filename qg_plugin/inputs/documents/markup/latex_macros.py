@@ -10,6 +10,7 @@ from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
 from ....records import Omission
 from ..blocks import FORMULA
+from .elements import by_name
 
 CITATION = "\ufff9"
 """Stands for a citation, until it is known whether its sentence is whole without it."""
@@ -36,22 +37,15 @@ _MACROS = [
     ("", " ", "quad qquad hfill , ; : and"),
     ("*[{", "<img>", "includegraphics"),
     ("*[[{", CITATION, "cite citep parencite autocite footcite"),
-    (
-        "*[[{",
-        FORMULA,
-        "citet textcite citeauthor citeyear citealt citealp newcite gls Gls glspl ac",
-    ),
+    ("*[[{", FORMULA, "citet textcite citeauthor citeyear citealt citealp newcite"),
+    ("*[[{", FORMULA, "gls Gls glspl ac"),
     ("*{", CROSS_REFERENCE, "ref eqref pageref autoref cref Cref nameref vref"),
     ("[{{", FORMULA, "SI qty"),
     ("", FORMULA, "verb"),
     ("*[{", "", " ".join(INCLUDES)),
-    (
-        "*[{",
-        "",
-        "label index vspace hspace color pagestyle thispagestyle pagenumbering nocite cline",
-    ),
+    ("*[{", "", "label index vspace hspace color pagestyle thispagestyle pagenumbering nocite"),
     ("*[{", "", "bibliography bibliographystyle usepackage documentclass lstinputlisting lstset"),
-    ("*[{", "", "phantom column rowcolor cellcolor verbatiminput graphicspath hypersetup"),
+    ("*[{", "", "phantom column rowcolor cellcolor verbatiminput graphicspath hypersetup cline"),
     ("[{{", "", "setlength addtolength setcounter addtocounter markboth rule fontsize def"),
     ("{{{", "", "addcontentsline definecolor"),
     ("*{[{[", "", "newtheorem"),
@@ -72,25 +66,26 @@ _MACROS = [
 ]
 MACROS = {name: (takes, html) for takes, html, names in _MACROS for name in names.split()}
 """Each macro's signature, and its HTML with `{}` for the last argument."""
-_OMITTED = {
-    Omission.FOOTNOTE: "footnote footnotetext thanks marginpar",
-    Omission.FRONT_MATTER: "author date institute affiliation address email keywords",
-    Omission.DELETED: "sout st",
-    Omission.HIDDEN: "todo",
-}
-OMITTED = {name: ("*[{", reason) for reason, names in _OMITTED.items() for name in names.split()}
+OMITTED = by_name(
+    {
+        Omission.FOOTNOTE: "footnote footnotetext thanks marginpar",
+        Omission.FRONT_MATTER: "author date institute affiliation address email keywords",
+        Omission.DELETED: "sout st",
+        Omission.HIDDEN: "todo",
+    }
+)
 VERBATIM = "verbatim Verbatim lstlisting minted alltt semiverbatim comment".split()
 MATHS = "equation align alignat eqnarray gather multline flalign displaymath math".split()
 LISTS = ("itemize", "enumerate", "description")
 TABLES = {"tabular": "[{", "longtable": "[{", "tabularx": "{[{", "tabular*": "{[{"}
-OMITTED_ENVIRONMENTS = {
-    "thebibliography": Omission.REFERENCE,
-    **dict.fromkeys(("tikzpicture", "picture", "pspicture"), Omission.FIGURE),
-    **dict.fromkeys(("algorithm", "algorithmic"), Omission.CODE),
-    **dict.fromkeys(
-        ("titlepage", "IEEEkeywords", "keyword", "CCSXML", "acks"), Omission.FRONT_MATTER
-    ),
-}
+OMITTED_ENVIRONMENTS = by_name(
+    {
+        Omission.REFERENCE: "thebibliography",
+        Omission.FIGURE: "tikzpicture picture pspicture",
+        Omission.CODE: "algorithm algorithmic",
+        Omission.FRONT_MATTER: "titlepage IEEEkeywords keyword CCSXML acks",
+    }
+)
 BLOCKS = ("block", "alertblock", "exampleblock")
 """Beamer's boxes, whose argument is a title."""
 
@@ -101,7 +96,8 @@ def is_known(macro: str) -> bool:
 
 def context(defined: dict[str, str]) -> Any:
     """Return pylatexenc's table of signatures, with ours and those that the document defines."""
-    signatures = defined | {name: takes for name, (takes, _) in (MACROS | OMITTED).items()}
+    signatures = defined | dict.fromkeys(OMITTED, "*[{")
+    signatures |= {name: takes for name, (takes, _) in MACROS.items()}
     environments = TABLES | dict.fromkeys(BLOCKS, "{") | dict.fromkeys(LISTS, "[")
     table = get_default_latex_context_db()
     table.add_context_category(

@@ -8,9 +8,9 @@ from cmarkgfm.cmark import Options
 from ....records import Block, Omission
 from ..file import DocumentFile
 from .elements import omitted, with_line_feeds
-from .html import read_html
 from .markdown_blocks import pieces
 from .markdown_inlines import InlineRewriter
+from .parsing import read_html
 
 # Line breaks are kept, as notes often have one fact to a line. The HTML is never shown.
 _OPTIONS = (

@@ -7,7 +7,10 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from ..blocks import FORMULA, SUPERSCRIPTS
+from ....languages import ENGLISH
+from ....languages.language import any_of
+from ..blocks import FORMULA
+from ..formulas import script, whole_or_hole
 
 # No branch reads past the next opening delimiter, so a search takes linear time.
 TEX = (
@@ -17,18 +20,17 @@ TEX = (
     r"\\end\{(?P=name)\})"
     r"|\\\\?\((?P<parenthesised>(?:[^\\]|\\(?![()]))+?)\\\\?\)"
     r"|\$(?<![\w$\\]\$)(?![\d.,]+ [a-z]{2,} )(?P<inline>[^\s$](?:[^$`\n]|\n(?!\s*\n))*(?<![\s\\])"
-    r"|[^$`\n\\]*\\[a-zA-Z][^$`\n]*| [a-zA-Z](?:[_^][^$`\n]*| ))\$(?=(?:th|s)\b|[^\w${(]|$)"
+    r"|[^$`\n\\]*\\[a-zA-Z][^$`\n]*| [a-zA-Z](?:[_^][^$`\n]*| ))\$"
+    rf"(?=(?:{any_of(ENGLISH.formula_suffixes)})\b|[^\w${{(]|$)"
 )
 """Matches a formula between any of the delimiters that MathJax knows."""
 _LONGEST_SIMPLE = 80
-_SUBSCRIPTS = str.maketrans("0123456789+-aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")
-_RAISED = SUPERSCRIPTS | str.maketrans("dikntx", "ᵈⁱᵏⁿᵗˣ")
 _SPACING = re.compile(r"\\(?:[,;:! ]|q?quad\b|(?:display|text|script)style\b|left\b|right\b)|~")
 _FONT = re.compile(r"\\(?:text(?:rm|it|bf|tt)?|math(?:rm|it|bf|sf|tt)|mbox|operatorname) ?(?=\{)")
 _SCRIPT = re.compile(r"([_^])(?:(\w)|\{([-+\w]+)\})")
 _DEGREE = re.compile(r"\^(?:\\circ\b|\{\\circ ?\})")
 _MACRO = re.compile(r"\\([a-zA-Z]+|[$#])")
-_STRUCTURE = re.compile(r"[\\^_&∑∏∫]")
+_STRUCTURE = re.compile(rf"[\\^_&∑∏∫{FORMULA}]")
 _LINEAR_MATHML = frozenset("-text math mi mn mo mrow mspace mstyle mtext semantics".split())
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
 
@@ -47,9 +49,8 @@ def _symbol(macro: re.Match[str]) -> str:
     return str(printed) if is_symbol else macro[0]
 
 
-def _script(script: re.Match[str]) -> str:
-    text, table = script[2] or script[3], _RAISED if script[1] == "^" else _SUBSCRIPTS
-    return text.translate(table) if table.keys() >= set(map(ord, text)) else script[0]
+def _script(found: re.Match[str]) -> str:
+    return script(found[2] or found[3], is_raised=found[1] == "^")
 
 
 @lru_cache(maxsize=1024)
@@ -80,11 +81,8 @@ def _mathml_text(node: LexborNode) -> str:
     if node.is_text_node:
         return node.text().strip("\n\t ").translate(_INVISIBLE_OPERATORS)
     parts = list(filter(None, map(_mathml_text, node.iter(include_text=True))))
-    if len(parts) == 2 and parts[1].lstrip("-−").isdigit():
-        if node.tag == "msub":
-            return parts[0] + parts[1].translate(_SUBSCRIPTS)
-        if node.tag == "msup" and parts[0].isdigit():
-            return parts[0] + parts[1].translate(SUPERSCRIPTS)
+    if len(parts) == 2 and (node.tag == "msub" or (node.tag == "msup" and parts[0].isdigit())):
+        return parts[0] + script(parts[1], is_raised=node.tag == "msup")
     return "".join(parts) if node.tag in _LINEAR_MATHML else FORMULA
 
 
@@ -99,5 +97,4 @@ def read_formula(node: LexborNode) -> tuple[str, str, bool]:
     if tex:
         return tex_text(tex), tex, is_displayed
     is_short = math.tag == "math" and len(math.css("*")) < _LONGEST_SIMPLE
-    text = _mathml_text(math) if is_short else FORMULA
-    return FORMULA if FORMULA in text else text, math.text(), is_displayed
+    return whole_or_hole(_mathml_text(math) if is_short else ""), math.text(), is_displayed

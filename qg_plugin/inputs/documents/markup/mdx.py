@@ -2,8 +2,8 @@
 
 from ....records import Block
 from ..file import DocumentFile
-from .html import read_html
 from .markdown import markdown_html
+from .parsing import read_html
 
 
 def read(file: DocumentFile) -> list[Block]:

@@ -1,4 +1,4 @@
-"""Jupyter notebooks. Their Markdown cells are read, and their code and output are not."""
+"""Jupyter notebooks. Their Markdown cells are read, and their code and output are set aside."""
 
 import json
 from typing import Any
@@ -8,23 +8,28 @@ from ....files.text import decode
 from ....records import Block, Omission
 from ..file import DocumentFile, check_length
 from .elements import omitted
-from .html import read_html
 from .markdown import markdown_html
+from .parsing import read_html
 
 
 def _source(cell: dict[str, Any]) -> str:
-    # Version 3 of the format calls a code cell's source its input.
-    return "".join(cell.get("source") or cell.get("input") or "")
+    return "".join(cell.get("source") or cell.get("input") or "")  # Version 3 says "input".
+
+
+def _output(output: dict[str, Any]) -> str:
+    text = output.get("text") or output.get("data", {}).get("text/plain") or output.get("evalue")
+    return "".join(text or output.get("output_type", ""))
 
 
 def _cell_html(cell: dict[str, Any], notes: list[str]) -> str:
     if cell["cell_type"] not in ("markdown", "heading"):
-        return omitted(Omission.CODE, _source(cell))
+        texts = _source(cell), *map(_output, cell.get("outputs", ()))
+        return "".join(omitted(Omission.CODE, text) for text in texts)
     return markdown_html("# " * (cell["cell_type"] == "heading") + _source(cell), notes)
 
 
 def read(file: DocumentFile) -> list[Block]:
-    notebook = json.loads(decode(file.data))  # Its pictures do not count towards its length.
+    notebook = json.loads(decode(file.data, file.name))  # Pictures do not count as its length.
     if not isinstance(notebook, dict) or not {"cells", "worksheets"} & notebook.keys():
         raise QGError("not a Jupyter notebook, as it has no cells")
     cells = [cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]]

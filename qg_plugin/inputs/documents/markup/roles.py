@@ -7,8 +7,8 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ....records import Omission
-from ..blocks import ends_sentence
-from .elements import OMISSION_ATTRIBUTE
+from ....text.sentences import ends_sentence
+from .elements import OMISSION_ATTRIBUTE, by_name
 
 
 class Role(Enum):
@@ -22,61 +22,63 @@ class Role(Enum):
     """The title of a note or a tab, which leads into its text."""
 
 
-def _each(value: Role | Omission, names: str) -> dict[str, Role | Omission]:
-    return dict.fromkeys(names.split(), value)
-
-
-TAGS = {
-    **_each(Role.MARK, "head rp rt script style template title"),
-    **_each(Role.FORMULA, "math mjx-container"),
-    **_each(Role.TERM, "b dfn strong"),
-    **_each(Role.LABEL, "dt summary"),
-    **_each(Omission.CODE, "listing pre xmp"),
-    **_each(Omission.DELETED, "del s strike"),
-    **_each(Omission.FIGURE, "svg"),
-    **_each(Omission.FURNITURE, "audio canvas dialog footer iframe nav noembed noframes"),
-    **_each(Omission.FURNITURE, "button noscript object select textarea video"),
-}
+_Roles = dict[str, Role | Omission]
+TAGS: _Roles = by_name(
+    {
+        Role.MARK: "head rp rt script style template title",
+        Role.FORMULA: "math mjx-container",
+        Role.TERM: "b dfn strong",
+        Role.LABEL: "dt summary",
+        Omission.CODE: "listing pre xmp",
+        Omission.DELETED: "del s strike",
+        Omission.FIGURE: "svg",
+        Omission.FURNITURE: "audio canvas dialog footer iframe nav noembed noframes button "
+        "noscript object select textarea video",
+    }
+)
 # The values of `role`, `epub:type` and `data-type`, without ARIA's prefix "doc-".
-_SEMANTICS = {
-    **_each(Role.MARK, "backlink noteref pagebreak"),
-    **_each(Role.TERM, "glossref glossterm keyword term"),
-    **_each(Omission.CONTENTS, "index landmarks loi lot page-list toc"),
-    **_each(Omission.FOOTNOTE, "endnote endnotes footnote footnotes rearnote rearnotes"),
-    **_each(Omission.REFERENCE, "biblioentry bibliography"),
-    **_each(Omission.FRONT_MATTER, "acknowledgments colophon copyright-page dedication"),
-    **_each(Omission.FRONT_MATTER, "halftitlepage imprint titlepage"),
-    **_each(Omission.FURNITURE, "alertdialog banner complementary contentinfo dialog menu menubar"),
-    **_each(Omission.FURNITURE, "navigation pagefooter pageheader search tablist toolbar"),
-}
+_SEMANTICS: _Roles = by_name(
+    {
+        Role.MARK: "backlink noteref pagebreak",
+        Role.TERM: "glossref glossterm keyword term",
+        Omission.CONTENTS: "index landmarks loi lot page-list toc",
+        Omission.FOOTNOTE: "endnote endnotes footnote footnotes rearnote rearnotes",
+        Omission.REFERENCE: "biblioentry bibliography",
+        Omission.FRONT_MATTER: "acknowledgments colophon copyright-page dedication halftitlepage "
+        "imprint titlepage",
+        Omission.FURNITURE: "alertdialog banner complementary contentinfo dialog menu menubar "
+        "navigation pagefooter pageheader search tablist toolbar",
+    }
+)
 # Whole class names, as Sphinx, MkDocs, Docusaurus, MediaWiki, DocBook, Pandoc and Word write them.
-_CLASSES = {
-    **_each(Role.MARK, "eqno footnote-ref footnote-reference hash-link headerlink anchor-link"),
-    **_each(Role.MARK, "link-target mathjax_preview mw-editsection msofootnotereference"),
-    **_each(Role.MARK, "pagenum viewcode-link"),
-    **_each(Role.FORMULA, "katex mathjax mathjax_chtml mathjax_display mathjax_svg"),
-    **_each(Role.FORMULA, "mwe-math-element"),
-    **_each(Role.TERM, "firstterm glossterm std-term"),
-    **_each(Role.LABEL, "admonition-title callout-title sd-tab-label"),
-    **_each(Omission.CODE, "highlighttable output_area jp-outputarea jp-inputprompt sig-object"),
-    **_each(Omission.DELETED, "msodel"),
-    **_each(Omission.HIDDEN, "screen-reader-text sr-only visually-hidden"),
-    **_each(Omission.CONTENTS, "indextable toctree-wrapper"),
-    **_each(Omission.FOOTNOTE, "msoendnotetext msofootnotetext sidenote marginnote"),
-    **_each(Omission.REFERENCE, "csl-bib-body ltx_bibliography msobibliography reflist"),
-    **_each(Omission.FRONT_MATTER, "authorgroup legalnotice ltx_authors pg-boilerplate"),
-    **_each(Omission.FURNITURE, "ambox catlinks hatnote md-source-file noprint sphinxsidebar"),
-    **_each(Omission.FURNITURE, "tabbed-labels"),
-}
-NAMES = {
-    **_each(Omission.CONTENTS, "toc"),
-    **_each(Omission.FOOTNOTE, "endnote endnotes footnote footnotes"),
-    **_each(Omission.REFERENCE, "bibliography references"),
-    **_each(Omission.FURNITURE, "advert advertisement breadcrumb breadcrumbs byline comments"),
-    **_each(Omission.FURNITURE, "commentlist outbrain sponsored taboola"),
-    **_each(Omission.FURNITURE, "disqus footer navbar navbox navfooter navheader pagination"),
-    **_each(Omission.FURNITURE, "printfooter"),
-}
+_CLASSES: _Roles = by_name(
+    {
+        Role.MARK: "eqno footnote-ref footnote-reference hash-link headerlink anchor-link "
+        "link-target mathjax_preview mw-editsection msofootnotereference pagenum viewcode-link",
+        Role.FORMULA: "katex mathjax mathjax_chtml mathjax_display mathjax_svg mwe-math-element",
+        Role.TERM: "firstterm glossterm std-term",
+        Role.LABEL: "admonition-title callout-title sd-tab-label",
+        Omission.CODE: "highlighttable output_area jp-outputarea jp-inputprompt sig-object",
+        Omission.DELETED: "msodel",
+        Omission.HIDDEN: "screen-reader-text sr-only visually-hidden",
+        Omission.CONTENTS: "indextable toctree-wrapper",
+        Omission.FOOTNOTE: "msoendnotetext msofootnotetext sidenote marginnote",
+        Omission.REFERENCE: "csl-bib-body ltx_bibliography msobibliography reflist",
+        Omission.FRONT_MATTER: "authorgroup legalnotice ltx_authors pg-boilerplate",
+        Omission.FURNITURE: "ambox catlinks hatnote md-source-file noprint sphinxsidebar "
+        "tabbed-labels",
+    }
+)
+NAMES: _Roles = by_name(
+    {
+        Omission.CONTENTS: "toc",
+        Omission.FOOTNOTE: "endnote endnotes footnote footnotes",
+        Omission.REFERENCE: "bibliography references",
+        Omission.FURNITURE: "advert advertisement breadcrumb breadcrumbs byline comments "
+        "commentlist outbrain sponsored taboola disqus footer navbar navbox navfooter navheader "
+        "pagination printfooter",
+    }
+)
 """Words in a class or an id that say what a part of a page is."""
 AMBIGUOUS_NAMES = frozenset(
     "ad ads banner comment consent cookie cookies menu meta nav navigation newsletter promo "
@@ -107,7 +109,7 @@ def _styled(style: str) -> Role | Omission | None:
     return next((role for role, pattern in _STYLES.items() if pattern.search(style)), None)
 
 
-def _styled_classes(tree: LexborHTMLParser) -> dict[str, Role | Omission]:
+def _styled_classes(tree: LexborHTMLParser) -> _Roles:
     """Return the selectors that strike text out or make it bold. Hidden classes are often tabs."""
     rules = (rule.partition("{") for one in tree.tags("style") for rule in one.text().split("}"))
     return {

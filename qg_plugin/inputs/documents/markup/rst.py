@@ -17,9 +17,9 @@ from ....records import Block, Omission
 from ..blocks import FORMULA
 from ..file import DocumentFile
 from . import sphinx
-from .elements import INCLUDED, note_once, omitted
-from .html import read_html
+from .elements import INCLUDED, by_name, note_once, omitted
 from .maths import math_element
+from .parsing import read_html
 
 MAX_PARAGRAPH = 20_000
 """In characters. The time that docutils takes grows with the square of a paragraph's length."""
@@ -33,17 +33,17 @@ _SETTINGS = {
     "warning_stream": False,
     "line_length_limit": float("inf"),
 }
-_TAGS = {
-    **dict.fromkeys(("title", "subtitle", "rubric"), "h2"),
-    **dict.fromkeys(("paragraph", "caption", "attribution", "line"), "p"),
-    **dict.fromkeys(("term", "field_name", "option_group"), "dt"),
-    **{name: name for name in ("table", "thead", "tbody", "strong")},
-    "list_item": "li",
-    "bullet_list": "ul",
-    "enumerated_list": "ul",
-    "literal": "code",
-    "row": "tr",
-}
+_TAGS = {name: name for name in ("table", "thead", "tbody", "strong")} | by_name(
+    {
+        "h2": "title subtitle rubric",
+        "p": "paragraph caption attribution line",
+        "dt": "term field_name option_group",
+        "ul": "bullet_list enumerated_list",
+        "li": "list_item",
+        "code": "literal",
+        "tr": "row",
+    }
+)
 _LEFT_OUT = {
     "literal_block": Omission.CODE,
     "doctest_block": Omission.CODE,

@@ -5,20 +5,22 @@ from html import escape
 
 from ....records import Omission
 from ..blocks import FORMULA
+from .elements import by_name
 from .maths import math_element
 
-_LEFT_OUT = {
-    Omission.CODE: "code code-block code-cell sourcecode literalinclude parsed-literal doctest "
-    "testcode testoutput testsetup testcleanup ipython jupyter-execute plot productionlist raw "
-    "highlight prompt console program-output command-output eval-rst",
-    Omission.CONTENTS: "toctree contents index autosummary tableofcontents",
-    Omission.FIGURE: "graphviz digraph graph mermaid uml tikz image inheritance-diagram",
-    Omission.FORMULA: "math",
-    Omission.FRONT_MATTER: "meta sectionauthor moduleauthor codeauthor",
-    Omission.HIDDEN: "todo",
-    Omission.REFERENCE: "bibliography footbibliography",
-}
-LEFT_OUT = {name: reason for reason, names in _LEFT_OUT.items() for name in names.split()}
+LEFT_OUT = by_name(
+    {
+        Omission.CODE: "code code-block code-cell sourcecode literalinclude parsed-literal doctest "
+        "testcode testoutput testsetup testcleanup ipython jupyter-execute plot productionlist raw "
+        "highlight prompt console program-output command-output eval-rst",
+        Omission.CONTENTS: "toctree contents index autosummary tableofcontents",
+        Omission.FIGURE: "graphviz digraph graph mermaid uml tikz image inheritance-diagram",
+        Omission.FORMULA: "math",
+        Omission.FRONT_MATTER: "meta sectionauthor moduleauthor codeauthor",
+        Omission.HIDDEN: "todo",
+        Omission.REFERENCE: "bibliography footbibliography",
+    }
+)
 """The directives that hold no prose."""
 NOTES = frozenset(
     "attention caution danger epigraph error hint important note seealso tip warning".split()

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
-from ....records import Block
+from ..paragraphs import Paragraph
+from ..runs import Properties, Run, Style
+from ..tables import Cell, read_table
 from .equations import equation_text
-from .grids import Cell, table_blocks
 from .package import Element, Package, R, children
-from .paragraphs import Run, paragraph_blocks
-from .styles import Properties, Style
+from .paragraphs import drawn
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _DIAGRAM = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}"
@@ -24,7 +24,6 @@ def _properties(element: Element | None, text: str = "") -> Properties:
         found["is_struck"] = strike != "noStrike"
     if baseline := element.get("baseline"):
         found["is_raised"] = float(baseline.rstrip("%")) > 0
-        found["is_lowered"] = baseline.startswith("-")
     for name, child in children(element):
         # The symbol font draws only the characters that Unicode leaves for private use.
         if name == "latin" or (name == "sym" and "\uf000" <= text.lstrip()[:1] <= "\uf0ff"):
@@ -51,7 +50,7 @@ def _runs(paragraph: Element, style: Style) -> list[Run]:
     return runs
 
 
-def text_blocks(body: Element | None, style: Style) -> list[Block]:
+def text_paragraphs(body: Element | None, style: Style) -> list[Paragraph]:
     """Read the paragraphs of a shape, a cell or a SmartArt node."""
     if body is None:
         return []
@@ -60,31 +59,33 @@ def text_blocks(body: Element | None, style: Style) -> list[Block]:
         for listed in body.iterchildren(f"{A}lstStyle")
         for name, level in children(listed)
     }
-    blocks: list[Block] = []
+    paragraphs: list[Paragraph] = []
     for paragraph in body.iterchildren(f"{A}p"):
         level = int(paragraph[0].get("lvl", 0)) + 1 if defaults and len(paragraph) else 1
         runs = _runs(paragraph, style.updated(defaults.get(f"lvl{level}pPr", {})))
-        blocks += paragraph_blocks(runs, style)
-    return blocks
+        paragraphs += drawn(runs, style)
+    return paragraphs
 
 
-def _table(table: Element, style: Style) -> list[Block]:
-    rows: list[list[Cell]] = []
-    for element in table.iterchildren(f"{A}tr"):
-        row: list[Cell] = []
-        for column, cell in enumerate(element.iterchildren(f"{A}tc")):
-            if row and cell.get("hMerge") in TRUE:
-                row.append(row[-1])
-            elif rows and cell.get("vMerge") in TRUE and column < len(rows[-1]):
-                row.append(rows[-1][column])
-            else:
-                row.append(text_blocks(cell.find(f"{A}txBody"), style))
-        rows.append(row)
+def _table(table: Element, style: Style) -> list[Paragraph]:
     has_header = any(one.get("firstRow") in TRUE for one in table.iterchildren(f"{A}tblPr"))
-    return table_blocks(rows, int(has_header))
+    rows = [
+        [
+            Cell(
+                text_paragraphs(cell.find(f"{A}txBody"), style),
+                int(cell.get("gridSpan", 1)),
+                is_header=has_header and not number,
+                continues=cell.get("vMerge") in TRUE,
+            )
+            for cell in row.iterchildren(f"{A}tc")
+            if cell.get("hMerge") not in TRUE
+        ]
+        for number, row in enumerate(table.iterchildren(f"{A}tr"))
+    ]
+    return read_table(rows)
 
 
-def _smart_art(model: Element, style: Style) -> list[Block]:
+def _smart_art(model: Element, style: Style) -> list[Paragraph]:
     """Read the nodes in the order of their outline. A label is joined to the items below it."""
     points = {point.get("modelId"): point for point in model.iter(f"{_DIAGRAM}pt")}
     below = defaultdict(list)
@@ -93,20 +94,20 @@ def _smart_art(model: Element, style: Style) -> list[Block]:
             below[link.get("srcId")].append(link.get("destId"))
     roots = [key for key, point in points.items() if point.get("type") == "doc"]
     waiting = [(key, "") for key in reversed([*roots, *points])]
-    blocks: list[Block] = []
+    paragraphs: list[Paragraph] = []
     while waiting:
         key, label = waiting.pop()
         if key not in points:
             continue
-        own = text_blocks(points.pop(key).find(f"{_DIAGRAM}t"), style)
-        blocks += [b._replace(text=label + b.text, is_item=True) for b in own]
+        own = text_paragraphs(points.pop(key).find(f"{_DIAGRAM}t"), style)
+        paragraphs += [one._replace(text=label + one.text, is_item=True) for one in own]
         is_label = len(own) == 1 and not own[0].left_out and len(own[0].text.split()) < 6
         label = f"{own[0].text.rstrip(':.')}: " if is_label else ""
         waiting += [(child, label) for child in reversed(below[key])]
-    return blocks
+    return paragraphs
 
 
-def graphic_blocks(data: Element, package: Package, part: str, style: Style) -> list[Block]:
+def graphic_paragraphs(data: Element, package: Package, part: str, style: Style) -> list[Paragraph]:
     """Read a table or SmartArt from its `graphicData`, and count a chart as unread."""
     for name, child in children(data):
         if name == "tbl":

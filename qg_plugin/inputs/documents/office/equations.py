@@ -4,8 +4,8 @@ import re
 from unicodedata import normalize
 
 from ..blocks import FORMULA
-from .package import Element, children
-from .paragraphs import raised
+from ..formulas import script, whole_or_hole
+from .package import Element, children, local_name
 
 _MATH_LETTER = re.compile("[ℎ\U0001d400-\U0001d7ff]")
 _GROUPS = frozenset("m oMath e r sub sup box ins".split())
@@ -27,12 +27,11 @@ def _text(name: str, element: Element) -> str:
     if name == "d":
         inside = _setting(element, "sepChr", "|").join(parts)
         return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
-    if name in ("sSup", "sSub") and len(parts) == 2 and parts[1].lstrip("-−").isdecimal():
-        return parts[0] + (raised(parts[1]) if name == "sSup" else parts[1])
+    if name in ("sSup", "sSub") and len(parts) == 2:
+        return parts[0] + script(parts[1], is_raised=name == "sSup")
     return FORMULA
 
 
 def equation_text(element: Element) -> str:
     """Return the equation as text, or `FORMULA` if it is displayed or needs its layout."""
-    text = _text("oMathPara" if element.tag.endswith("Para") else "oMath", element)
-    return text if text.strip() and FORMULA not in text else FORMULA
+    return whole_or_hole(_text(local_name(element.tag), element))

@@ -7,11 +7,13 @@ from ....errors import QGError
 from ....records import Block, Omission
 from ..blocks import FORMULA
 from ..file import DocumentFile
-from .grids import MOST_COLUMNS, Cell, repeatable, table_blocks
+from ..paragraphs import Paragraph, to_blocks
+from ..runs import PICTURE, Properties, Run, Style
+from ..tables import MOST_COLUMNS, Cell, Row, read_table
 from .package import Element, Package, children, local_name, unread_notes
-from .paragraphs import PICTURE, Run, finished, paragraph_blocks, text_box
+from .paragraphs import drawn, text_box
 from .slides import Role, Shape, Slide, in_reading_order, is_inset, slide_blocks
-from .styles import Properties, Style, inherited, named_style
+from .styles import inherited, named_style
 
 _OFFICE, _STYLE, _TEXT, _TABLE, _DRAW, _SHOW, _FO, _SVG = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -115,23 +117,23 @@ class _Document:
             return style._replace(left_out=Omission.HIDDEN)
         return style
 
-    def blocks(self, element: Element, style: Style) -> list[Block]:
+    def paragraphs(self, element: Element, style: Style) -> list[Paragraph]:
         """Read the paragraphs and tables at any depth below an element."""
-        blocks: list[Block] = []
+        paragraphs: list[Paragraph] = []
         for name, child in children(element):
             if name in ("p", "h"):
-                blocks += self._paragraph(child, self._styled(name, child, style))
+                paragraphs += self._paragraph(child, self._styled(name, child, style))
             elif name == "table":
-                blocks += self._table(child, style)
+                paragraphs += self._table(child, style)
             elif name in ("object", "object-ole"):
                 self.package.unread["embedded object"] += 1
             elif name in ("change", "change-start", "change-end"):
-                blocks += self._change(name, child)
+                paragraphs += self._change(name, child)
             elif name not in _NOT_SHOWN and len(child):
-                blocks += self.blocks(child, self._styled(name, child, style))
-        return blocks
+                paragraphs += self.paragraphs(child, self._styled(name, child, style))
+        return paragraphs
 
-    def _change(self, name: str, element: Element) -> list[Block]:
+    def _change(self, name: str, element: Element) -> list[Paragraph]:
         """Deleted text is kept in the list of changes, or in its place between two marks."""
         key = element.get(f"{_TEXT}change-id")
         if name == "change-start" and key in self.deletions:
@@ -139,10 +141,10 @@ class _Document:
         elif name == "change-end":
             self.open_deletions.discard(key)
         elif name == "change" and key in self.deletions:
-            return self.blocks(self.deletions.pop(key), Style(left_out=Omission.DELETED))
+            return self.paragraphs(self.deletions.pop(key), Style(left_out=Omission.DELETED))
         return []
 
-    def _paragraph(self, element: Element, style: Style) -> list[Block]:
+    def _paragraph(self, element: Element, style: Style) -> list[Paragraph]:
         if any(
             one.get(f"{_TEXT}is-hidden") == "true"
             for one in element.iterchildren(f"{_TEXT}hidden-paragraph")
@@ -150,9 +152,9 @@ class _Document:
             style = style._replace(left_out=Omission.HIDDEN)
         runs: list[Run] = []
         anchored = self._inline(element, style, runs)
-        return paragraph_blocks(runs, style) + anchored
+        return drawn(runs, style) + anchored
 
-    def _inline(self, element: Element, style: Style, runs: list[Run]) -> list[Block]:
+    def _inline(self, element: Element, style: Style, runs: list[Run]) -> list[Paragraph]:
         """Add the element's text to `runs`, and return the frames and notes anchored in it."""
 
         def add(text: str | None) -> None:
@@ -160,7 +162,7 @@ class _Document:
                 is_deleted = bool(self.open_deletions)
                 runs.append(Run(text, style._replace(is_struck=True) if is_deleted else style))
 
-        anchored: list[Block] = []
+        anchored: list[Paragraph] = []
         add(element.text and element.text.replace("\n", " "))
         for name, child in children(element):
             if name in _SPACES:
@@ -170,7 +172,7 @@ class _Document:
             elif name == "placeholder":
                 add(FORMULA)
             elif name == "note":
-                anchored += self.blocks(child, Style(left_out=style.omission))
+                anchored += self.paragraphs(child, Style(left_out=style.omission))
             elif child.tag.startswith(_DRAW):
                 anchored += self._boxes(child, Style(left_out=style.omission))
                 add(_stand_in(child))
@@ -181,40 +183,32 @@ class _Document:
             add(child.tail and child.tail.replace("\n", " "))
         return anchored
 
-    def _boxes(self, drawing: Element, style: Style) -> list[Block]:
+    def _boxes(self, drawing: Element, style: Style) -> list[Paragraph]:
         if local_name(drawing.tag) == "g":
-            return [block for shape in drawing for block in self._boxes(shape, style)]
-        return text_box(self.blocks(drawing, style))
+            return [paragraph for shape in drawing for paragraph in self._boxes(shape, style)]
+        return text_box(self.paragraphs(drawing, style))
 
-    def _table(self, table: Element, style: Style) -> list[Block]:
-        rows: list[list[Cell]] = []
-        header_rows = int(table.get(f"{_TABLE}use-first-row-styles") == "true")
-        spans: dict[int, tuple[int, Cell]] = {}  # The last row and the cell that cover a column.
+    def _table(self, table: Element, style: Style) -> list[Paragraph]:
+        rows: list[Row] = []
+        has_header = table.get(f"{_TABLE}use-first-row-styles") == "true"
         for element in table.iter(f"{_TABLE}table-row"):
             if next(element.iterancestors(table.tag)) is not table:
                 continue
-            row: list[Cell] = []
-            for name, cell in children(element):
+            is_header = local_name(element.getparent().tag) == "table-header-rows"
+            is_header, row = is_header or (has_header and not rows), []
+            for cell in element.iterchildren(f"{_TABLE}table-cell"):
                 wide, high, repeated = (
                     int(cell.get(f"{_TABLE}number-{what}", 1))
                     for what in ("columns-spanned", "rows-spanned", "columns-repeated")
                 )
-                if name == "table-cell":
-                    content = self.blocks(cell, style._replace(is_item=False))
-                    for column in range(len(row), len(row) + min(wide, MOST_COLUMNS)):
-                        spans[column] = len(rows) + high - 1, content
-                    row.append(content)
-                    row += [
-                        list(repeatable(content)) for _ in range(1, min(repeated, MOST_COLUMNS))
-                    ]
-                elif name == "covered-table-cell":
-                    for _ in range(min(repeated, MOST_COLUMNS)):
-                        last, content = spans.get(len(row), (-1, []))
-                        row.append(content if last >= len(rows) else [])
+                content = self.paragraphs(cell, style._replace(is_item=False))
+                row.append(first := Cell(content, wide, high, is_header))
+                copy = first.kept if first.is_label else []
+                row += [
+                    Cell(copy, wide, high, is_header) for _ in range(1, min(repeated, MOST_COLUMNS))
+                ]
             rows.append(row)
-            if local_name(element.getparent().tag) == "table-header-rows":
-                header_rows = len(rows)
-        return table_blocks(rows, header_rows)
+        return read_table(rows)
 
     def _shapes(self, group: Element, style: Style, height: float) -> list[Shape]:
         members = []
@@ -227,7 +221,7 @@ class _Document:
                 continue
             if kind in _MARGINS or element.get(f"{_SHOW}placeholder") == "true":
                 inner = inner._replace(left_out=Omission.FURNITURE)
-            if blocks := self.blocks(element, inner._replace(is_heading=kind == "title")):
+            if paragraphs := self.paragraphs(element, inner._replace(is_heading=kind == "title")):
                 is_table = element.find(f"{_TABLE}table") is not None
                 role = Role.BODY if is_table else _ROLES.get(kind, Role.BODY)
                 top, left = (_points(element.get(_SVG + axis)) for axis in "yx")
@@ -237,17 +231,17 @@ class _Document:
                 )
                 size = max((self.font_sizes.get(key, 0) for key in keys), default=0)
                 members.append(
-                    [Shape(blocks, role, top / height, left, size or _DEFAULT_FONT_SIZE)]
+                    [Shape(paragraphs, role, top / height, left, size or _DEFAULT_FONT_SIZE)]
                 )
         return in_reading_order(members)
 
     def slide(self, number: int, page: Element, height: float) -> Slide:
         style = Style(left_out=self._styled("page", page, Style()).omission)
         notes = [
-            block
+            paragraph
             for frame in page.iterfind(f"{_SHOW}notes/{_DRAW}frame")
             if frame.get(f"{_SHOW}class") not in _MARGINS
-            for block in self.blocks(frame, style)
+            for paragraph in self.paragraphs(frame, style)
         ]
         has_insets = any(
             is_inset(
@@ -278,9 +272,10 @@ def read(file: DocumentFile) -> list[Block]:
         numbers = file.pages.among(len(pages))
         blocks = slide_blocks([document.slide(n, pages[n - 1], height) for n in numbers])
     elif (text := document.content.find(f"{_OFFICE}body/{_OFFICE}text")) is not None:
-        blocks = finished(document.blocks(text, Style()))
+        body = document.paragraphs(text, Style())
         for masters in document.common.iterchildren(f"{_OFFICE}master-styles"):
-            blocks += dict.fromkeys(document.blocks(masters, Style(left_out=Omission.FURNITURE)))
+            body += dict.fromkeys(document.paragraphs(masters, Style(left_out=Omission.FURNITURE)))
+        blocks = to_blocks(body)
     else:
         raise ValueError("it holds neither text nor slides")
     file.notes += unread_notes(document.package.unread)

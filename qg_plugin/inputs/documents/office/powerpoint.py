@@ -4,10 +4,10 @@ from functools import cache
 
 from ....records import Block, Omission
 from ..file import DocumentFile
-from .drawingml import TRUE, A, graphic_blocks, text_blocks
+from ..runs import Style
+from .drawingml import TRUE, A, graphic_paragraphs, text_paragraphs
 from .package import Element, Package, R, children, unread_notes
 from .slides import Role, Shape, Slide, in_reading_order, is_inset, slide_blocks
-from .styles import Style
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 _ROLES = {"title": Role.TITLE, "ctrTitle": Role.TITLE, "subTitle": Role.SUBTITLE}
@@ -74,10 +74,10 @@ class _Presentation:
         if kind in _MARGINS:
             style = style._replace(left_out=Omission.FURNITURE)
         role = _ROLES.get(kind or "", Role.BODY if kind or body is None else Role.BOX)
-        blocks = text_blocks(body, style._replace(is_heading=True) if role is Role.TITLE else style)
+        paragraphs = text_paragraphs(body, style._replace(is_heading=role is Role.TITLE))
         for data in element.iter(f"{A}graphicData") if body is None else ():
-            blocks += graphic_blocks(data, self.package, part, style)
-        if not blocks:
+            paragraphs += graphic_paragraphs(data, self.package, part, style)
+        if not paragraphs:
             return None
         position = _position(element)
         if position is None and placeholder is not None and role is not Role.TITLE:
@@ -85,7 +85,8 @@ class _Presentation:
                 position = self.positions(layout).get(placeholder.get("idx", "0"))
         top, left = position or (0, 0)
         sizes = (float(one.get("sz", _DEFAULT_FONT_SIZE)) for one in element.iter(f"{A}rPr"))
-        return Shape(blocks, role, top / self.height, left, max(sizes, default=_DEFAULT_FONT_SIZE))
+        size = max(sizes, default=_DEFAULT_FONT_SIZE)
+        return Shape(paragraphs, role, top / self.height, left, size)
 
     def _has_insets(self, root: Element) -> bool:
         frames = [*root.iterfind(f".//{P}pic/{P}spPr/{A}xfrm"), *root.iter(f"{P}xfrm")]
@@ -98,12 +99,12 @@ class _Presentation:
         root = self.package.parse(part)
         style = Style(left_out=None if root.get("show", "1") in TRUE else Omission.HIDDEN)
         notes = [
-            block
+            paragraph
             for page in self.package.related(part, "notesSlide")
             for shape in self.package.parse(page).iter(f"{P}sp")
             if (placeholder := _placeholder(shape)) is not None
             and placeholder.get("type") == "body"
-            for block in text_blocks(shape.find(f"{P}txBody"), style)
+            for paragraph in text_paragraphs(shape.find(f"{P}txBody"), style)
         ]
         style = style._replace(has_insets=self._has_insets(root))
         return Slide(number, self._shapes(root.find(f"{P}cSld/{P}spTree"), part, style), notes)

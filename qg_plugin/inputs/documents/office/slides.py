@@ -5,8 +5,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ....records import Block, Omission
-from ..blocks import ends_sentence
-from .paragraphs import finished
+from ....text.sentences import ends_sentence
+from ..blocks import FORMULA, tidy
+from ..paragraphs import Paragraph, to_blocks
 
 _LONGEST_TITLE = 120
 # As shares of the slide's height.
@@ -25,7 +26,7 @@ class Role(Enum):
 
 
 class Shape(NamedTuple):
-    blocks: list[Block]
+    paragraphs: list[Paragraph]
     role: Role
     top: float
     """As a share of the slide's height."""
@@ -37,7 +38,7 @@ class Slide(NamedTuple):
     number: int
     shapes: list[Shape]
     """In reading order."""
-    notes: list[Block]
+    notes: list[Paragraph]
 
 
 def in_reading_order(groups: list[list[Shape]]) -> list[Shape]:
@@ -54,7 +55,7 @@ def is_inset(top: float, height: float) -> bool:
 
 
 def _text(shape: Shape) -> str:
-    return " ".join(block.text for block in shape.blocks if not block.left_out)
+    return " ".join(one.text for one in shape.paragraphs if not one.left_out)
 
 
 def _title(shapes: list[Shape]) -> Shape | None:
@@ -67,7 +68,7 @@ def _title(shapes: list[Shape]) -> Shape | None:
     stands_out = sum(shape.font_size == largest.font_size for shape in shapes) == 1
     for shape in shapes[0], largest:
         text = _text(shape)
-        is_short = len(text) <= _LONGEST_TITLE and len(shape.blocks) < 3 and text[-1] != "."
+        is_short = len(text) <= _LONGEST_TITLE and len(shape.paragraphs) < 3 and text[-1] != "."
         is_on_top = shape is shapes[0] and shape.top < _TITLE_ZONE
         is_large = shape.font_size >= 0.9 * largest.font_size
         is_alone = len(shapes) == 1 and len(text.split()) > 6
@@ -91,17 +92,18 @@ def slide_blocks(slides: list[Slide]) -> list[Block]:
     blocks, footers = [], _footers(slides)
     for number, shapes, notes in slides:
         page, title = ((0, f"slide {number}"),), _title(shapes)
-        heading = _text(title) if title else ""
+        heading = tidy(_text(title).replace(FORMULA, "")) if title else ""
         blocks.append(Block(heading, is_heading=True, pages=page))
         for shape in [*shapes, Shape(notes, Role.BODY, 0, 0)]:
             is_footer = shape.top > _FOOTER_ZONE and _text(shape) in footers
             body = []
-            for block in shape.blocks:
-                is_item = block.is_item or not ends_sentence(block.text)
-                left_out = block.left_out or (Omission.FURNITURE if is_footer else None)
-                if number == 1 and shape.role is Role.SUBTITLE and not ends_sentence(block.text):
+            for one in shape.paragraphs:
+                is_note = not ends_sentence(one.text)
+                left_out = one.left_out or (Omission.FURNITURE if is_footer else None)
+                if number == 1 and shape.role is Role.SUBTITLE and is_note:
                     left_out = left_out or Omission.FRONT_MATTER
-                if shape is not title or block.left_out:
-                    body.append(Block(block.text, False, page, is_item, block.terms, left_out))
-            blocks += finished(body)
+                if shape is not title or one.left_out:
+                    is_item = one.is_item or is_note
+                    body.append(one._replace(is_heading=False, is_item=is_item, left_out=left_out))
+            blocks += [block._replace(pages=page) for block in to_blocks(body)]
     return blocks

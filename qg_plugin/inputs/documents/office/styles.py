@@ -1,50 +1,11 @@
-"""What formatting means, whichever format records it."""
+"""What the names of Office's styles and the instructions of its fields mean."""
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from ....records import Omission
-
-Properties = dict[str, Any]
-"""The fields of a `Style` that one named style or one element sets."""
-
-
-class Style(NamedTuple):
-    """The formatting of a paragraph, or of a run of text within one."""
-
-    is_heading: bool = False
-    is_item: bool = False
-    is_caption: bool = False
-    is_bold: bool = False
-    is_raised: bool = False
-    is_lowered: bool = False
-    is_hidden: bool = False
-    is_struck: bool = False
-    is_link: bool = False
-    is_citation: bool = False
-    has_insets: bool = False
-    """Whether small pictures or objects lie on its slide, perhaps over gaps in the text."""
-    font: str = ""
-    left_out: Omission | None = None
-    """Set by what the text is part of, such as a tracked deletion or a table of contents."""
-
-    @property
-    def omission(self) -> Omission | None:
-        """Why text in this style is set aside, if it is."""
-        if self.is_hidden:
-            return Omission.HIDDEN
-        return Omission.DELETED if self.is_struck else self.left_out
-
-    def updated(self, properties: Properties) -> "Style":
-        return _updated(self, tuple(properties.items())) if properties else self
-
-
-@lru_cache(maxsize=1024)
-def _updated(style: Style, properties: tuple[tuple[str, Any], ...]) -> Style:
-    return style._replace(**dict(properties))
-
+from ..runs import Properties
 
 # Files hold the English names of built-in styles, whatever language their writer uses.
 _STYLE_NAMES: dict[str, Properties] = {

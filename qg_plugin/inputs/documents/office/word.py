@@ -6,12 +6,14 @@ from functools import cache
 from ....records import Block, Omission
 from ..blocks import FORMULA
 from ..file import DocumentFile
-from .drawingml import graphic_blocks
+from ..paragraphs import Paragraph, to_blocks
+from ..runs import PICTURE, Properties, Run, Style
+from ..tables import Cell, Row, read_table
+from .drawingml import graphic_paragraphs
 from .equations import equation_text
-from .grids import MOST_COLUMNS, Cell, table_blocks
 from .package import Element, Package, children, local_name, unread_notes
-from .paragraphs import PICTURE, Run, finished, paragraph_blocks, text_box
-from .styles import FORMULA_FIELD, Properties, Style, field_style, inherited, named_style
+from .paragraphs import drawn, text_box
+from .styles import FORMULA_FIELD, field_style, inherited, named_style
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _VALUE, _OFF = f"{W}val", ("0", "false", "off")
@@ -101,31 +103,31 @@ class _Story:
     def __init__(self, document: "_Document", part: str) -> None:
         self.document, self.part = document, part
         self.runs: list[Run] = []
-        self.anchored: list[Block] = []
+        self.anchored: list[Paragraph] = []
         """The text boxes and notes that follow the current paragraph."""
         self.fields: list[_Field] = []
         self.in_field: Properties | None = {}
         """What the open fields say of the current text; None inside an instruction."""
 
-    def blocks(self, element: Element, style: Style) -> list[Block]:
-        blocks: list[Block] = []
+    def paragraphs(self, element: Element, style: Style) -> list[Paragraph]:
+        paragraphs: list[Paragraph] = []
         for name, child, inner in _content(element, ("p", "tbl", "altChunk", "oMathPara"), style):
             if name == "p":
-                blocks += self._paragraph(child, inner)
+                paragraphs += self._paragraph(child, inner)
             elif name == "tbl":
-                blocks += self._flush(style) + self._table(child, inner)
+                paragraphs += self._flush(style) + self._table(child, inner)
             elif name == "altChunk":
                 self.document.package.unread["embedded document"] += 1
             else:
-                blocks += paragraph_blocks([Run(FORMULA, inner)], inner)
-        return blocks + self._flush(style)
+                paragraphs += drawn([Run(FORMULA, inner)], inner)
+        return paragraphs + self._flush(style)
 
-    def _flush(self, style: Style) -> list[Block]:
-        blocks = paragraph_blocks(self.runs, style) + self.anchored
+    def _flush(self, style: Style) -> list[Paragraph]:
+        paragraphs = drawn(self.runs, style) + self.anchored
         self.runs, self.anchored = [], []
-        return blocks
+        return paragraphs
 
-    def _paragraph(self, element: Element, style: Style) -> list[Block]:
+    def _paragraph(self, element: Element, style: Style) -> list[Paragraph]:
         settings = _child(element, "pPr")
         direct = _properties(settings)
         named = self.document.style(direct.pop("style", self.document.default_style))
@@ -214,30 +216,26 @@ class _Story:
         """Read the text boxes and SmartArt of a drawing."""
         for name, child in children(element):
             if name == "txbxContent":
-                self.anchored += text_box(_Story(self.document, self.part).blocks(child, style))
+                self.anchored += text_box(_Story(self.document, self.part).paragraphs(child, style))
                 continue
             if name == "graphicData":
-                self.anchored += graphic_blocks(child, self.document.package, self.part, style)
+                self.anchored += graphic_paragraphs(child, self.document.package, self.part, style)
             self._boxes(child, style)
 
-    def _table(self, table: Element, style: Style) -> list[Block]:
-        rows: list[list[Cell]] = []
-        header_rows = 0
+    def _table(self, table: Element, style: Style) -> list[Paragraph]:
+        rows: list[Row] = []
         for _, element, outer in _content(table, ("tr",), style):
             settings = _child(element, "trPr")
             outer = outer if _value(settings, "del") is None else outer.updated(_DELETED)
             is_header = _value(settings, "tblHeader") not in (None, *_OFF)
-            header_rows += is_header and header_rows == len(rows)
-            row: list[Cell] = [[]] * min(int(_value(settings, "gridBefore") or 0), MOST_COLUMNS)
+            skipped = int(_value(settings, "gridBefore") or 0)
+            rows.append([Cell(columns=skipped)] * bool(skipped))
             for _, cell, inner in _content(element, ("tc",), outer):
-                settings, content = _child(cell, "tcPr"), self.blocks(cell, inner)
-                if not content and _value(settings, "vMerge") in ("", "continue"):
-                    content = rows[-1][len(row)] if rows and len(row) < len(rows[-1]) else []
-                elif not content and row and _value(settings, "hMerge") in ("", "continue"):
-                    content = row[-1]
-                row += [content] * max(1, min(int(_value(settings, "gridSpan") or 1), MOST_COLUMNS))
-            rows.append(row)
-        return table_blocks(rows, header_rows)
+                settings, content = _child(cell, "tcPr"), self.paragraphs(cell, inner)
+                columns = int(_value(settings, "gridSpan") or 1)
+                continues = _value(settings, "vMerge") in ("", "continue")
+                rows[-1].append(Cell(content, columns, 1, is_header, continues))
+        return read_table(rows)
 
 
 class _Document:
@@ -265,10 +263,10 @@ class _Document:
             for note in package.parse(part)
         }
 
-    def aside(self, part: str, element: Element, reason: Omission) -> list[Block]:
-        return _Story(self, part).blocks(element, Style(left_out=reason))
+    def aside(self, part: str, element: Element, reason: Omission) -> list[Paragraph]:
+        return _Story(self, part).paragraphs(element, Style(left_out=reason))
 
-    def note(self, kind: str, key: str) -> list[Block]:
+    def note(self, kind: str, key: str) -> list[Paragraph]:
         found = self._notes.pop((kind, key), None)
         return self.aside(*found, Omission.FOOTNOTE) if found else []
 
@@ -277,11 +275,11 @@ def read(file: DocumentFile) -> list[Block]:
     package = Package(file)
     main, root = package.main_part("document")
     document = _Document(package, main)
-    blocks = finished(_Story(document, main).blocks(root, Style()))
-    margins = [
-        block
+    body = _Story(document, main).paragraphs(root, Style())
+    margins = dict.fromkeys(
+        paragraph
         for part in package.related(main, "header", "footer")
-        for block in document.aside(part, package.parse(part), Omission.FURNITURE)
-    ]
+        for paragraph in document.aside(part, package.parse(part), Omission.FURNITURE)
+    )
     file.notes += unread_notes(package.unread)
-    return blocks + list(dict.fromkeys(margins))
+    return to_blocks([*body, *margins])
