@@ -1,9 +1,9 @@
 """MDX, which is Markdown with JavaScript's imports, components and expressions."""
 
-from ...records import Block
-from .file import DocumentFile
-from .html import read_html
+from ....records import Block
+from ..file import DocumentFile
 from .markdown import markdown_html
+from .parsing import read_html
 
 
 def read(file: DocumentFile) -> list[Block]:
