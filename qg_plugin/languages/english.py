@@ -9,6 +9,11 @@ def _words(text: str) -> Words:
     return Words(text.split())
 
 
+def _caseless(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern that ignores letter case, also as a part of another pattern."""
+    return re.compile(f"(?i:{pattern})")
+
+
 class English(Language):
     code = "en"
     telltale_words = _words("the and that with from which this are were has have it its been")
@@ -37,6 +42,86 @@ class English(Language):
         r"(?=(?:the|he|she|his|they|we|i|this|there) )"
     )
     divisions = _words("chapter part unit section lesson week")
+
+    contents_headings = _caseless("see also|external links|(?:table of )?contents|index")
+    credit_headings = _caseless(
+        "acknowledge?ments?|funding(?: information| sources)?|financial (?:support|disclosures?)"
+        "|(?:declaration of )?(?:competing|conflicts? of) interests?(?: statement)?|disclosures?"
+        "|author(?:s['’]|['’]s)? (?:contributions?|details|information|note)|about the authors?"
+        "|data availability(?: statement)?|publisher['’]s note|colophon|imprint|uncopyright"
+    )
+    credit_words = _caseless(
+        r"\b(?:thank|grate?ful|gratitude|indebted|(?:we|I) (?:\w+ )?acknowledge|authors?\b|manuscript"
+        r"|none\b|e?books?\b|(?:this|our) (?:work|research|study|paper|article|material))"
+    )
+    metadata_labels = _caseless(
+        r"(?:additional )?key ?words(?: and phrases)?|index terms|general terms|ccs concepts"
+        r"|categories and subject descriptors|(?:jel|ams|msc) (?:subject )?classifications?"
+        r"|citation|\w+ reference format|article history|(?:author )?affiliations?"
+        r"|(?:academic |handling )editor"
+    )
+    small_print_openings = _caseless(
+        # Copyright and licences.
+        r"copyright:? (?:©|\(c\)|(?:\S )?\d{4}|is held)|all rights reserved"
+        r"|permission (?:to (?:make|copy)|is hereby granted|is granted to (?:copy|make|any))"
+        r"|no part of this (?:book|publication|work)|re(?:produced|printed) (?:with|by) permission"
+        r"|open access this|this is an open[- ]access|licen[sc]ed under (?:a|the) "
+        r"|this \w+ (?:is free software|may be (?:freely )?redistributed|is for the use of anyone)"
+        r"|(?:this|the) (?:work|article|paper|book|page|content|text|document(?:ation)?) is "
+        r"(?:licen[sc]ed|distributed|available|published|released) under"
+        # A paper's funding, dates and contacts.
+        r"|(?:this|our) (?:work|research|study|material) (?:was|is|has been) (?:\w+ ){0,4}"
+        r"(?:supported|funded)"
+        r"|(?:\w+ )?(?:received|accepted|available online):? (?:\d\d? \w+|\w+ \d\d?),? \d{4}"
+        r"|corresponding author|correspondence(?::| to| should| and requests)|to whom correspondence"
+        r"|e-?mail(?: address(?:es)?)?:"
+        # A publisher's stamps.
+        r"|(?:how to |please |to )?cite this (?:article|paper)|doi:? ?10\.|is[sb]n:? ?\d"
+        r"|(?:this content )?downloaded (?:from|by) \S*[.:]\w|authorized licensed use"
+        r"|this copy is for your personal|contents lists available|journal homepage"
+        r"|supplementary information (?:is|accompanies)|\(?continued on (?:the )?next page"
+        # A web page's stamps.
+        r"|this page (?:was )?last (?:edited|modified|updated)|sign up (?:for|to) [^.]{0,50}$"
+        r"|[^.]{0,40}\b\d+ min read$"
+    )
+    attributions = _caseless(
+        r"(?:(?:images?|figures?|photos?|pictures?|slides?) )?(?:(?:adapted |taken )?from|courtesy"
+        r"|(?:sources?|credits?):)"
+    )
+    licence_words = _caseless(r"licen[cs]e|warrant|redistribut|trademark")
+    affiliation_words = re.compile(
+        r"Universi|Institut|Depart[ae]ment|Dept\.|Laborator|College|School of|Faculty|Hospital"
+        r"|Cent(?:er|re) (?:for|of)|\b(?:Inc|Ltd|Labs)\b"
+    )
+    abstract_headings = _caseless("abstract|a b s t r a c t")
+    abstract_starters = _words("A An In The This We")
+    appendix_names = _words("appendix")
+    ebook_boundary = _caseless("(?:(?P<start>start)|end) of (?:the |this )?project gutenberg")
+    reference_headings = _caseless(
+        "references?(?: cited| and notes| list)?|bibliography|works cited|literature(?: cited)?"
+        "|sources|citations|further readings?"
+    )
+    publication_words = re.compile(
+        r"\b(?:pp?\.|pages|[Vv]ol\.) ?\d"
+        r"|Proc(?:\.|eedings)|Journal|Trans(?:\.|actions)|Conference|Symposium|Workshop|Press\b"
+        r"|Publish(?:ers|ing)|Tech(?:\.|nical) [Rr]ep|[Tt]hesis|[Dd]issertation|arXiv|ISBN|Retrieved"
+        r"|Accessed|Available (?:at|from|online)|\([Ee]ds?\.\)|, editors?,"
+    )
+    name_joiners = _words("and")
+    verbs_and_pronouns = _words(
+        "is are was were has have had can could will would may we it they he she this these which "
+        "that"
+    )
+    float_names = _words("fig. figure fig table scheme")
+    listing_names = _words("algorithm listing")
+    page_names = _words("page")
+    page_count_words = _words("of")
+    two_letter_words = _words("as be by if in is of to we")
+    hyphenated_prefixes = _words(
+        "all anti best cross east full half high large left long low non north old open right "
+        "second self short small so south third three twenty two well west"
+    )
+    ordinal_endings = _words("st nd rd th")
 
     speech = re.compile(
         r"""^["“](?=.*\b(?:I|[Yy]ou|me|my)\b)|\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""

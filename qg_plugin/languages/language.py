@@ -39,6 +39,54 @@ class Language:
     divisions = Words()
     """The names of a document's numbered parts."""
 
+    # These tell a document's text from its front and back matter, captions and page numbers.
+    contents_headings = NEVER
+    """Matches the heading of a list of contents or links."""
+    credit_headings = NEVER
+    """Matches the heading of a section of thanks, funding or declarations."""
+    credit_words = NEVER
+    """Matches a sign that such a section is about the document itself."""
+    metadata_labels = NEVER
+    """Matches the label of a paper's keywords or other catalogue data."""
+    small_print_openings = NEVER
+    """Matches the start of a notice, such as a licence, that may run for several sentences."""
+    attributions = NEVER
+    """Matches the words before the address that a picture comes from."""
+    licence_words = NEVER
+    """Matches a sign that the text after a notice is more of the same licence."""
+    affiliation_words = NEVER
+    """Matches a word in the name of an author's institution."""
+    abstract_headings = NEVER
+    """Matches the heading of a paper's abstract."""
+    abstract_starters = Words()
+    """These show that an abstract has begun, where no punctuation follows its heading."""
+    appendix_names = Words()
+    """One of these and a number or letter may stand before a heading."""
+    ebook_boundary = NEVER
+    """Matches the line after an e-book's text, or with the group `start` the line before it."""
+    reference_headings = NEVER
+    """Matches the heading of a reference list."""
+    publication_words = NEVER
+    """Matches the words with which a reference says where a work is found."""
+    name_joiners = Words()
+    """One of these stands before the last name in a list of authors."""
+    verbs_and_pronouns = Words()
+    """Sentences have these common words, and titles lack them."""
+    float_names = Words()
+    """One of these and a number start the caption of a figure or a table."""
+    listing_names = Words()
+    """One of these and a number start the caption of some code."""
+    page_names = Words()
+    """One of these may stand before a page's number."""
+    page_count_words = Words()
+    """One of these may stand between a page's number and the number of pages."""
+    two_letter_words = Words()
+    """In a line with mathematics, these are words and not variables."""
+    hyphenated_prefixes = Words()
+    """At the end of a line, these keep their hyphen far more often than not."""
+    ordinal_endings = Words()
+    """These may be raised after a number without being a power."""
+
     # These choose the sentences that are worth asking about.
     speech = NEVER
     """Matches a sentence that someone shouts, or says about themselves."""

@@ -4,87 +4,34 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
+from ...languages import ENGLISH
+from ...languages.language import any_of
 from ...records import Block, Omission
-from .blocks import ends_sentence, tidy
-from .references import REFERENCE_HEADINGS, find_entries, is_prose
+from ...text.sentences import ends_sentence
+from .blocks import tidy
+from .references import find_entries, is_prose
 from .slices import slice_block
 
-CONTENTS_HEADINGS = "see also|external links|(?:table of )?contents|index"
-CREDIT_HEADINGS = (
-    "acknowledge?ments?|funding(?: information| sources)?|financial (?:support|disclosures?)"
-    "|(?:declaration of )?(?:competing|conflicts? of) interests?(?: statement)?|disclosures?"
-    "|author(?:s['’]|['’]s)? (?:contributions?|details|information|note)|about the authors?"
-    "|data availability(?: statement)?|publisher['’]s note|colophon|imprint|uncopyright"
-)
-CREDIT_WORDS = (
-    r"\b(?:thank|grate?ful|gratitude|indebted|(?:we|I) (?:\w+ )?acknowledge|authors?\b|manuscript"
-    r"|none\b|e?books?\b|(?:this|our) (?:work|research|study|paper|article|material))"
-)
-"""A section under a credit heading has one of these, unless the heading names its subject."""
-METADATA_LABELS = (
-    r"(?:additional )?key ?words(?: and phrases)?|index terms|general terms|ccs concepts"
-    r"|categories and subject descriptors|(?:jel|ams|msc) (?:subject )?classifications?"
-    r"|citation|\w+ reference format|article history|(?:author )?affiliations?"
-    r"|(?:academic |handling )editor"
-)
-SMALL_PRINT_OPENINGS = (
-    # Copyright and licences.
-    r"©|c ?[©○⃝]|copyright:? (?:©|\(c\)|(?:\S )?\d{4}|is held)|all rights reserved"
-    r"|permission (?:to (?:make|copy)|is hereby granted|is granted to (?:copy|make|any))"
-    r"|no part of this (?:book|publication|work)|re(?:produced|printed) (?:with|by) permission"
-    r"|open access this|this is an open[- ]access|licen[sc]ed under (?:a|the) "
-    r"|this \w+ (?:is free software|may be (?:freely )?redistributed|is for the use of anyone)"
-    r"|(?:this|the) (?:work|article|paper|book|page|content|text|document(?:ation)?) is "
-    r"(?:licen[sc]ed|distributed|available|published|released) under"
-    # A paper's funding, dates and contacts.
-    r"|(?:this|our) (?:work|research|study|material) (?:was|is|has been) (?:\w+ ){0,4}"
-    r"(?:supported|funded)"
-    r"|(?:\w+ )?(?:received|accepted|available online):? (?:\d\d? \w+|\w+ \d\d?),? \d{4}"
-    r"|corresponding author|correspondence(?::| to| should| and requests)|to whom correspondence"
-    r"|e-?mail(?: address(?:es)?)?:"
-    # A publisher's stamps.
-    r"|(?:how to |please |to )?cite this (?:article|paper)|doi:? ?10\.|is[sb]n:? ?\d"
-    r"|(?:this content )?downloaded (?:from|by) \S*[.:]\w|authorized licensed use"
-    r"|this copy is for your personal|contents lists available|journal homepage"
-    r"|supplementary information (?:is|accompanies)|\(?continued on (?:the )?next page"
-    # A web page's stamps.
-    r"|this page (?:was )?last (?:edited|modified|updated)|sign up (?:for|to) [^.]{0,50}$"
-    r"|[^.]{0,40}\b\d+ min read$"
-)
-"""A sentence that starts with one of these is small print, and so is the rest of its block."""
-ATTRIBUTIONS = (
-    r"(?:(?:images?|figures?|photos?|pictures?|slides?) )?(?:(?:adapted |taken )?from|courtesy"
-    r"|(?:sources?|credits?):)"
-)
-"""With an address after it, one of these says where a picture comes from."""
-LICENCE_WORDS = r"licen[cs]e|warrant|redistribut|trademark"
-"""Small print goes on for as long as its blocks have one of these."""
-AFFILIATION_WORDS = (
-    r"Universi|Institut|Depart[ae]ment|Dept\.|Laborator|College|School of|Faculty|Hospital"
-    r"|Cent(?:er|re) (?:for|of)|\b(?:Inc|Ltd|Labs)\b"
-)
-ABSTRACT_HEADINGS = "abstract|a b s t r a c t"
-
+_CREDITS = f"(?P<credits>{ENGLISH.credit_headings.pattern})"
+_METADATA = f"(?P<metadata>{ENGLISH.metadata_labels.pattern})"
 _HEADING = re.compile(
-    rf"(?i)(?:appendix \w+\W+|[\dIVX.]+\s+)?(?:(?P<references>{REFERENCE_HEADINGS})"
-    rf"|(?P<contents>{CONTENTS_HEADINGS})|(?P<credits>{CREDIT_HEADINGS})"
-    rf"|(?P<metadata>{METADATA_LABELS}))[:.]?"
+    rf"(?i:(?:{any_of(ENGLISH.appendix_names)}) \w+\W+|[\dIVX.]+\s+)?"
+    rf"(?:(?P<references>{ENGLISH.reference_headings.pattern})"
+    rf"|(?P<contents>{ENGLISH.contents_headings.pattern})|{_CREDITS}|{_METADATA})[:.]?"
 )
-_RUN_IN_HEADING = re.compile(
-    rf"(?i)(?:(?P<credits>{CREDIT_HEADINGS})|{METADATA_LABELS})(?: ?[:.—–]| (?=(?-i:[A-Z])))"
-)
-_CREDIT = re.compile(f"(?i){CREDIT_WORDS}")
-_OPENING = re.compile(rf"(?i)[*∗†\s]{{0,3}}(?:{SMALL_PRINT_OPENINGS})")
+_RUN_IN_HEADING = re.compile(rf"(?:{_CREDITS}|{_METADATA})(?: ?[:.—–]| (?=[A-Z]))")
+_OPENING = re.compile(rf"[*∗†\s]{{0,3}}(?:©|[Cc] ?[©○⃝]|{ENGLISH.small_print_openings.pattern})")
 _ATTRIBUTION = re.compile(
-    rf"(?i)\(?{ATTRIBUTIONS}.{{0,150}}(?:://|www\.)|.{{0,200}}\bdoi(?:: ?|\.org/)10\."
+    rf"(?i)\(?(?:{ENGLISH.attributions.pattern}).{{0,150}}(?:://|www\.)"
+    r"|.{0,200}\bdoi(?:: ?|\.org/)10\."
 )
-_LICENCE = re.compile(f"(?i){LICENCE_WORDS}")
 _STOP = re.compile(r"(?<=[a-z\d)\]]{2})\. (?=[^a-z])")
-_AFFILIATION = re.compile(rf"{AFFILIATION_WORDS}|[\w}}]@\w")
+_AFFILIATION = re.compile(rf"{ENGLISH.affiliation_words.pattern}|[\w}}]@\w")
 _ABSTRACT = re.compile(
-    rf"(?i)(?:{ABSTRACT_HEADINGS})(?:$| ?[:.—–] ?| (?=(?-i:(?:The|This|We|In|An?) )))"
+    rf"(?:{ENGLISH.abstract_headings.pattern})"
+    rf"(?:$| ?[:.—–] ?| (?=(?:{any_of(ENGLISH.abstract_starters)}) ))"
 )
-_GUTENBERG = re.compile(r"(?i)\W{0,5}(?:(?P<start>start)|end) of (?:the |this )?project gutenberg")
+_EBOOK_BOUNDARY = re.compile(rf"\W{{0,5}}(?:{ENGLISH.ebook_boundary.pattern})")
 # A title, its authors and their addresses are among this many first blocks.
 _FRONT = 40
 _LONGEST_HEADING, _LONGEST_NOTICE = 60, 1500
@@ -123,7 +70,7 @@ def _section_matter(heading: str, blocks: list[Block]) -> dict[int, Omission]:
         )
     if kind == "credits":
         # The section may run into the next, if nothing showed that one's heading.
-        credits = [n for n, text in enumerate(texts[:8]) if _CREDIT.search(text)]
+        credits = [n for n, text in enumerate(texts[:8]) if ENGLISH.credit_words.search(text)]
         if credits and credits[0] < 2:
             end = len(texts) if len(texts) < 5 else credits[-1] + 1
             return dict.fromkeys(range(end), Omission.FRONT_MATTER) | found
@@ -153,7 +100,8 @@ def _front_matter(blocks: list[Block]) -> Iterator[int]:
             if (n < abstract and not has_begun) or (_is_byline(block.text) and not is_in_doubt):
                 yield n
         has_begun |= is_text and len(block.text) > 150
-    marks = {bool(m["start"]): n for n, b in enumerate(blocks) if (m := _GUTENBERG.match(b.text))}
+    boundaries = (_EBOOK_BOUNDARY.match(block.text) for block in blocks)
+    marks = {bool(found["start"]): n for n, found in enumerate(boundaries) if found}
     yield from range(marks.get(True, -1) + 1)
     if marks.get(False, -1) > marks.get(True, -1):
         yield from range(marks[False], len(blocks))
@@ -175,7 +123,9 @@ def _split_small_print(block: Block) -> list[Block]:
     """Set aside a block that is a notice, or the notice that ends it, as in many abstracts."""
     text = block.text
     run_in = _RUN_IN_HEADING.match(text)
-    if run_in and (_CREDIT.search(text, run_in.end()) if run_in["credits"] else _is_list(text)):
+    if run_in and (
+        ENGLISH.credit_words.search(text, run_in.end()) if run_in["credits"] else _is_list(text)
+    ):
         return [_left_out(block)]
     if _OPENING.match(text) and len(text) < _LONGEST_NOTICE:
         return [_left_out(block)]
@@ -213,7 +163,7 @@ def mark_matter(blocks: list[Block]) -> list[Block]:
             parts = [_left_out(block, reasons[n])]
         elif n in headings:
             parts = [block._replace(is_heading=True)]
-        elif is_licence and _LICENCE.search(block.text):
+        elif is_licence and ENGLISH.licence_words.search(block.text):
             parts = [_left_out(block)]
         else:
             parts = [part for one in _split_abstract(block) for part in _split_small_print(one)]

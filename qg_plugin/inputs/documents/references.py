@@ -4,25 +4,15 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 
+from ...languages import ENGLISH
+from ...languages.language import any_of
 from ...records import Block
-
-REFERENCE_HEADINGS = (
-    "references?(?: cited| and notes| list)?|bibliography|works cited|literature(?: cited)?"
-    "|sources|citations|further readings?"
-)
-PUBLICATION_WORDS = (
-    r"Proc(?:\.|eedings)|Journal|Trans(?:\.|actions)|Conference|Symposium|Workshop|Press\b"
-    r"|Publish(?:ers|ing)|Tech(?:\.|nical) [Rr]ep|[Tt]hesis|[Dd]issertation|arXiv|ISBN|Retrieved"
-    r"|Accessed|Available (?:at|from|online)|\([Ee]ds?\.\)|, editors?,"
-)
-VERBS_AND_PRONOUNS = frozenset(
-    "is are was were has have had can could will would may we it they he she this these which "
-    "that".split()
-)
+from ...text.sentences import ends_sentence
 
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b")
 _CITED_YEAR = re.compile(rf"\({_YEAR.pattern}\)|\. .*{_YEAR.pattern}|{_YEAR.pattern}\. ")
 _NAME = r"(?:(?:van|von|de[rnl]?) ){0,2}[A-ZÀ-Þ][\w'’-]+"
+_AND = any_of(ENGLISH.name_joiners)
 _AUTHORS = re.compile(
     rf"""(?x) (?: \[[^\]]{{1,30}}\]\ ? | \d{{1,3}}\.?\ ? )? (?:
         {_NAME} (?:\ {_NAME})? (?:
@@ -30,14 +20,15 @@ _AUTHORS = re.compile(
           | ,?\ [A-Z]{{1,3}} (?:[,.:]|\ \()                         # Thorne AB,
           | ,\ {_NAME} (?:\ [A-Z])? [.(]                            # Thorne, Ansel.
           | \ et\ al\.? [,:]?\ ?\(?\d )                             # Thorne et al. 1999
-      | (?:[A-Z]\.[ -]?){{1,3}} {_NAME} (?:[,.:]|\ and|\ et)        # A. Thorne,
-      | (?:{_NAME},?\ |[A-Z]\.\ |and\ ){{1,30}} {_NAME}\.\ \(?\d{{4}}[a-z]?\)?\.  # Al Thorne. 1999.
+      | (?:[A-Z]\.[ -]?){{1,3}} {_NAME} (?:[,.:]|\ (?:{_AND}|et))  # A. Thorne,
+      | (?:{_NAME},?\ |[A-Z]\.\ |(?:{_AND})\ ){{1,30}}
+        {_NAME}\.\ \(?\d{{4}}[a-z]?\)?\.                            # Al Thorne. 1999.
     )"""
 )
 # Where a work is found: its pages, volume, address or publisher.
 _PLACE = re.compile(
-    r"\b(?:pp?\.|pages|[Vv]ol\.) ?\d|\d ?\([\d–-]+\) ?[:,]|\d ?; ?\d+ ?[:(]|(?i:\bdoi\b)|https?:"
-    rf"|\d[:,] ?(?!\d{{4}}[-–]\d{{4}})\d+ ?[-–]+ ?\d|{PUBLICATION_WORDS}"
+    r"\d ?\([\d–-]+\) ?[:,]|\d ?; ?\d+ ?[:(]|(?i:\bdoi\b)|https?:"
+    rf"|\d[:,] ?(?!\d{{4}}[-–]\d{{4}})\d+ ?[-–]+ ?\d|{ENGLISH.publication_words.pattern}"
 )
 _STOP = re.compile(r"[.,:;)](?= |$)")
 # An entry may be cut into a few blocks, and a few entries may have nothing that gives them away.
@@ -55,8 +46,10 @@ class _Look(IntEnum):
 
 def is_prose(text: str) -> bool:
     """Tell whether a text has the verbs and pronouns that sentences have and titles lack."""
+    if not (signs := ENGLISH.verbs_and_pronouns):
+        return ends_sentence(text)
     words = text[:1000].split()
-    return sum(word in VERBS_AND_PRONOUNS for word in words) >= max(1, len(words) / 22)
+    return sum(map(signs.__contains__, words)) >= max(1, len(words) / 22)
 
 
 def _look(text: str, has_heading: bool = False) -> _Look:

@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..blocks import ends_sentence
+from ....languages import ENGLISH
+from ....languages.language import any_of
+from ....text.sentences import ends_sentence
 from .layout import LARGE, SMALL, Layout, imprint
 from .lines import Line, Page
 
-_FOLIO = re.compile(r"(?i)\W*(?:page )?(?:\d+|[ivxl]+)(?: ?(?:of|/) ?\d+)?\W*")
+_PAGE, _OF = any_of(ENGLISH.page_names), any_of(ENGLISH.page_count_words)
+_FOLIO = re.compile(rf"(?i)\W*(?:(?:{_PAGE}) )?(?:\d+|[ivxl]+)(?: ?(?:{_OF}|/) ?\d+)?\W*")
 # A browser prints the address and the time, each on a row with something else.
 _BROWSER_STAMP = re.compile(r"(?:https?|file)://\S+(?: \d+/\d+)?|\d+[/.-]\d+[/.-]\d+,? \d+:\d\d.*")
-_COUNTER = re.compile(r"(?i)^(\d{1,5})\b|\b(\d{1,5})$|\bpage (\d{1,4})\b")
+_COUNTER = re.compile(rf"(?i)^(\d{{1,5}})\b|\b(\d{{1,5}})$|\b(?:{_PAGE}) (\d{{1,4}})\b")
 _NEIGHBOURS = 4
 _Mark = tuple[int, str | int]
 

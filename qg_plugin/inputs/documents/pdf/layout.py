@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
-from ..blocks import ends_sentence
+from ....text.sentences import ends_sentence
 from .lines import Line, Page
 
 LARGE, SMALL = 1.12, 0.95

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
+from ....languages import ENGLISH
 from ....records import Omission
 from ..blocks import FORMULA, SUPERSCRIPTS
 from .fonts import blank_gibberish, mend_sizes
@@ -17,7 +18,6 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TAKES_NOTE = re.compile(r"(?:[.,;:!?”’\"]|[A-Za-z][a-z]{3}\)?|[A-Z]{3}\)?)$")
 _NOTE_MARKS = re.compile(r"[\d,–−\-*∗†‡§\[\]()]+|[a-z]")
 _POWER = re.compile(r"[-−+]?\d+[-−+]?|[-−+]")
-_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _BULLET = re.compile(
     rf"[•‣⁃·∙⋆★♦\u25a0-\u25ff\u2700-\u27bf]\s*|(?:[-–—*∗o»Ø¨{FORMULA}]|§(?! \d))(?:\s+(?![=<>])|$)"
 )
@@ -179,7 +179,7 @@ def _with_script(text: str, script: str, is_raised: bool) -> str:
         return text
     if _POWER.fullmatch(script):
         return text + script.translate(SUPERSCRIPTS)
-    if script in _ORDINAL_ENDINGS or not any(map(str.isalnum, script)):
+    if script in ENGLISH.ordinal_endings or not any(map(str.isalnum, script)):
         return text + script
     return text + (f"^{script}" if script.isalnum() or script[0] == "(" else f"^({script})")
 

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from ....records import Block, Omission
 from ....text.keys import is_function_word
-from ..blocks import FORMULA, ends_sentence
+from ....text.sentences import ends_sentence
+from ..blocks import FORMULA
 from ..plain import are_notes
 from .layout import Layout
 from .lines import Line, Page

@@ -4,8 +4,11 @@ import re
 from functools import partial
 from itertools import takewhile, zip_longest
 
+from ....languages import ENGLISH
+from ....languages.language import any_of
 from ....records import Omission
-from ..blocks import FORMULA, ends_sentence
+from ....text.sentences import ends_sentence
+from ..blocks import FORMULA
 from ..references import is_prose
 from .fonts import spelled_share
 from .layout import LARGE, LONGEST_HEADING, SMALL, Layout
@@ -13,19 +16,20 @@ from .lines import Page
 from .paragraphs import Paragraph, Role
 from .slides import mark_slide
 
-FLOAT_NAMES, LISTING_NAMES = r"fig(?:ure|\.)?|table|scheme", "algorithm|listing"
 CAPTION = re.compile(
-    rf"(?i:{FLOAT_NAMES}|{LISTING_NAMES}) ?[A-Z]?[\dIVX]+(?:[.-]\d+)*"
+    rf"(?i:{any_of(ENGLISH.float_names | ENGLISH.listing_names)}) ?[A-Z]?[\dIVX]+(?:[.-]\d+)*"
     r"(?: ?[.:|–—](?: |$|(?=[A-Z]))|$| (?=[A-Z]))"
 )
 """Matches the label that starts a caption."""
-_LISTING = re.compile(f"(?i){LISTING_NAMES}")
+_LISTING = re.compile(f"(?i){any_of(ENGLISH.listing_names)}")
 _SECTION = re.compile(
     r"(?:\d\d?(?:\.\d\d?)+\.?|[IVX]+\.|[A-H]\.) [A-Z][^.,]*$|[\d. ]*[A-Z][A-Z -]{5,}$"
 )
 _NOTE_MARK = re.compile(r"[\d⁰¹²³⁴-⁹]{1,2}\.? ?[A-Za-z]|[*∗†‡§¶✩]")
 _OPERATOR = re.compile(rf"[=<>≤≥≈≠≡∈∑∏∫√±×→←⇒∀∃∂∪∩⊂⊆−+_^|{FORMULA}]")
-_LONG_WORD = re.compile(r"(?<![\w^])[A-Za-z][a-z]{2,}(?![\w(])|\b(?:is|of|to|in|we|be|as|by|if)\b")
+_LONG_WORD = re.compile(
+    rf"(?<![\w^])[A-Za-z][a-z]{{2,}}(?![\w(])|\b(?:{any_of(ENGLISH.two_letter_words)})\b"
+)
 _ASSIGNMENT = re.compile("←|:=")
 _SPELLING = re.compile(r"[^\W\d_]{2}")
 # In paragraphs.

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ....records import Omission
-from ..blocks import ends_sentence
+from ....text.sentences import ends_sentence
 from ..references import is_prose
 from .layout import LARGE, LONGEST_HEADING, SMALL, Layout
 from .lines import Page

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
 from ....records import Block, Omission
-from ..blocks import ends_sentence
+from ....text.sentences import ends_sentence
 from ..tables import row_block
 from .paragraphs import Paragraph, Role
 

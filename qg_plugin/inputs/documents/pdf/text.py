@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from ....languages import ENGLISH
 from ....records import Block, Omission
 from ....text.keys import is_function_word
 from ..blocks import FORMULA, tidy
@@ -13,11 +14,6 @@ from .lines import Line
 from .paragraphs import NUMBERED, Paragraph, Role, is_unfinished
 from .roles import CAPTION
 
-# These keep their hyphen far more often than not.
-_FIRST_HALVES = frozenset(
-    "all anti best cross east full half high large left long low non north old open right second "
-    "self short small so south third three twenty two well west".split()
-)
 _HOLES = re.compile(f"{FORMULA}+")
 _STOP = re.compile(r"(?<=[.!?]) (?=[A-Z])|$")
 _CUT_ADDRESS = re.compile(r"://\S*(?<=[./=_])\n\S*[./=]\w")
@@ -41,7 +37,8 @@ def _keeps_hyphen(first: str, second: str, layout: Layout, is_soft: bool) -> boo
     if not (layout.breaks_words or is_soft):
         return True
     both_are_words = all(len(half) > 2 and half in layout.words for half in (first, second))
-    return f"{first}-{second}" in layout.words or first in _FIRST_HALVES or both_are_words
+    is_known = f"{first}-{second}" in layout.words or first in ENGLISH.hyphenated_prefixes
+    return is_known or both_are_words
 
 
 def _needs_space(line: str, following: str) -> bool:
