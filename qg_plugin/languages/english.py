@@ -4,6 +4,9 @@ import re
 
 from .language import Language, Words, any_of
 
+_COPYRIGHT = r"copyright:? (?:©|\(c\)|(?:\S )?\d{4})"
+_RIGHTS_RESERVED = r"""(?<!["“‘'])\ball rights reserved\b(?! (?:is|was|means|meant|to)\b)"""
+
 
 def _words(text: str) -> Words:
     return Words(text.split())
@@ -51,8 +54,10 @@ class English(Language):
         "|data availability(?: statement)?|publisher['’]s note|colophon|imprint|uncopyright"
     )
     credit_words = _caseless(
-        r"\b(?:thank|grate?ful|gratitude|indebted|(?:we|I) (?:\w+ )?acknowledge|authors?\b|manuscript"
-        r"|none\b|e?books?\b|(?:this|our) (?:work|research|study|paper|article|material))"
+        r"\b(?:thank|grate?ful|gratitude|indebted|(?:we|I) (?:\w+ )?acknowledge|none(?: \w+)?\W*$"
+        r"|(?:the|all|both|no) authors\b|the author(?:\(s\)| (?:declares|has no|reports))"
+        r"|(?:the|this) manuscript|(?:this|our) (?:work|research|study|paper|article|material"
+        r"|e?book|edition))"
     )
     metadata_labels = _caseless(
         r"(?:additional )?key ?words(?: and phrases)?|index terms|general terms|ccs concepts"
@@ -62,24 +67,30 @@ class English(Language):
     )
     small_print_openings = _caseless(
         # Copyright and licences.
-        r"copyright:? (?:©|\(c\)|(?:\S )?\d{4}|is held)|all rights reserved"
-        r"|permission (?:to (?:make|copy)|is hereby granted|is granted to (?:copy|make|any))"
-        r"|no part of this (?:book|publication|work)|re(?:produced|printed) (?:with|by) permission"
-        r"|open access this|this is an open[- ]access|licen[sc]ed under (?:a|the) "
+        rf"{_COPYRIGHT}|copyright is held by the \w+/|{_RIGHTS_RESERVED}"
+        r"|permission (?:to (?:make|copy)[^.]{0,80}\bthis|is hereby granted"
+        r"|is granted to (?:copy|make|any))"
+        r"|no part of this \w+ (?:may|shall|can)|re(?:produced|printed) (?:with|by) permission"
+        r"|open access this|this is an open[- ]access"
+        r"|licen[sc]ed under (?:a|the) (?![^,]{0,80}, (?!version))"
         r"|this \w+ (?:is free software|may be (?:freely )?redistributed|is for the use of anyone)"
-        r"|(?:this|the) (?:work|article|paper|book|page|content|text|document(?:ation)?) is "
-        r"(?:licen[sc]ed|distributed|available|published|released) under"
+        r"|(?:this (?:work|article|paper|book)|(?:this|the) (?:page|content|text|document\w*)) is "
+        r"(?:licen[sc]ed under|(?:distributed|available|published|released) under"
+        r"(?=.{0,80}\b(?:licen[cs]e|commons|cc|terms)\b))"
         # A paper's funding, dates and contacts.
         r"|(?:this|our) (?:work|research|study|material) (?:was|is|has been) (?:\w+ ){0,4}"
         r"(?:supported|funded)"
         r"|(?:\w+ )?(?:received|accepted|available online):? (?:\d\d? \w+|\w+ \d\d?),? \d{4}"
-        r"|corresponding author|correspondence(?::| to| should| and requests)|to whom correspondence"
-        r"|e-?mail(?: address(?:es)?)?:"
+        r"(?!,? (?:as|the|an?)\b)"
+        r"|corresponding authors?\b(?! (?-i:(?!at\b)[a-z]))|to whom correspondence"
+        r"|correspondence(?::| to(?::| (?-i:[A-Z]))| should be addressed| and requests)"
+        r"|e-?mail(?: address(?:es)?)?:.{0,80}(?:@|\Wat\W)"
         # A publisher's stamps.
-        r"|(?:how to |please |to )?cite this (?:article|paper)|doi:? ?10\.|is[sb]n:? ?\d"
-        r"|(?:this content )?downloaded (?:from|by) \S*[.:]\w|authorized licensed use"
-        r"|this copy is for your personal|contents lists available|journal homepage"
-        r"|supplementary information (?:is|accompanies)|\(?continued on (?:the )?next page"
+        r"|(?:how to |please |to )?cite this (?:article|paper)|doi:? ?10\.|is[sb]n:? ?\d[\d -]{4}"
+        r"|(?:this content )?downloaded (?:from|by) \S*(?:[a-z]|\d\.\d+)[.:]\w"
+        r"|authorized licensed use|this copy is for your personal|contents lists available"
+        r"|journal homepage|supplementary information (?:is (?:available|linked)|accompanies)"
+        r"|\(?continued on (?:the )?next page"
         # A web page's stamps.
         r"|this page (?:was )?last (?:edited|modified|updated)|sign up (?:for|to) [^.]{0,50}$"
         r"|[^.]{0,40}\b\d+ min read$"
@@ -88,7 +99,11 @@ class English(Language):
         r"(?:(?:images?|figures?|photos?|pictures?|slides?) )?(?:(?:adapted |taken )?from|courtesy"
         r"|(?:sources?|credits?):)"
     )
-    licence_words = _caseless(r"licen[cs]e|warrant|redistribut|trademark")
+    licence_words = _caseless(
+        r"\b(?:this licen[cs]e|(?-i:the (?:[A-Z\d]\S* ){0,6}Licen[cs]e)|warranties"
+        r"|(?:without|no|any) warrant|redistributions? (?:of source|in binary|and use)"
+        r"|you (?:may|can) redistribute|trademarks? of|(?:above|this) (?:\w+ )?notice)"
+    )
     affiliation_words = re.compile(
         r"Universi|Institut|Depart[ae]ment|Dept\.|Laborator|College|School of|Faculty|Hospital"
         r"|Cent(?:er|re) (?:for|of)|\b(?:Inc|Ltd|Labs)\b"
@@ -104,8 +119,8 @@ class English(Language):
     publication_words = re.compile(
         r"\b(?:pp?\.|pages|[Vv]ol\.) ?\d"
         r"|Proc(?:\.|eedings)|Journal|Trans(?:\.|actions)|Conference|Symposium|Workshop|Press\b"
-        r"|Publish(?:ers|ing)|Tech(?:\.|nical) [Rr]ep|[Tt]hesis|[Dd]issertation|arXiv|ISBN|Retrieved"
-        r"|Accessed|Available (?:at|from|online)|\([Ee]ds?\.\)|, editors?,"
+        r"|Publish(?:ers|ing)|Tech(?:\.|nical) [Rr]ep|[Tt]hesis|[Dd]issertation|arXiv|ISBN"
+        r"|Retrieved|Accessed|Available (?:at|from|online)|\([Ee]ds?\.\)|, editors?,"
     )
     name_joiners = _words("and")
     verbs_and_pronouns = _words(
@@ -127,7 +142,7 @@ class English(Language):
         r"""^["“](?=.*\b(?:I|[Yy]ou|me|my)\b)|\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""
         r"|^(?=.*!$)(?:(?:What|How|Oh|Let)\b|.*\b(?:I|[Yy]our?|me|my|[Ww]e)\b)"
     )
-    small_print = re.compile(r"(?i)^copyright (?:\(c\)|\d)|\ball rights reserved\b")
+    small_print = re.compile(rf"(?i)^{_COPYRIGHT}|{_RIGHTS_RESERVED}")
     salience_signs = {  # noqa: RUF012
         re.compile(sign): weight
         for sign, weight in [

@@ -91,6 +91,7 @@ class Language:
     speech = NEVER
     """Matches a sentence that someone shouts, or says about themselves."""
     small_print = NEVER
+    """Matches a sentence that is a copyright notice, wherever it stands."""
     salience_signs: Mapping[re.Pattern[str], float] = {}
     """What each pattern adds to a sentence's salience, which is otherwise from 0 to 1."""
     answer_cues: Mapping[str, re.Pattern[str]] = {}

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from ...languages import ENGLISH
 from ...languages.language import any_of
 from ...records import Block, Omission
-from ...text.sentences import ends_sentence
+from ...text.sentences import ends_sentence, sentence_spans
 from .blocks import tidy
 from .references import find_entries, is_prose
 from .slices import slice_block
@@ -79,13 +79,15 @@ def _section_matter(heading: str, blocks: list[Block]) -> dict[int, Omission]:
 
 def _is_byline(text: str) -> bool:
     """Tell whether a text is an address, or a list of people with their institutions."""
-    words = text[:500].split()
-    common = [word for word in words if word.isalpha() and word.islower() and len(word) > 3]
-    return (
-        len(common) <= len(words) / 15
-        and bool(_AFFILIATION.search(text[:500]))
-        and not is_prose(text)
-    )
+    start = text[:500]
+    if not _AFFILIATION.search(start) or is_prose(text):
+        return False
+    # Even one word in lower case may be the verb of a sentence that is otherwise all names.
+    words = start.split()
+    common = [w for w in words if w.isalpha() and w.islower() and w not in ENGLISH.minor_words]
+    if ends_sentence(text) and any(len(word) > 2 for word in common) and "@" not in start:
+        return False
+    return sum(len(word) > 3 for word in common) <= len(words) / 15
 
 
 def _front_matter(blocks: list[Block]) -> Iterator[int]:
@@ -94,10 +96,12 @@ def _front_matter(blocks: list[Block]) -> Iterator[int]:
     abstract = next((n for n, block in enumerate(front) if _ABSTRACT.match(block.text)), 0)
     has_begun = False
     for n, block in enumerate(front):
-        is_text = is_prose(block.text) or (len(block.text) > 300 and not _is_byline(block.text))
+        is_byline = _is_byline(block.text)
+        may_be_text = len(block.text) > 300 or (not block.pages and ends_sentence(block.text))
+        is_text = is_prose(block.text) or (may_be_text and not is_byline)
         if not (is_text or block.is_heading):
             is_in_doubt = block.is_item or (has_begun and not block.pages)
-            if (n < abstract and not has_begun) or (_is_byline(block.text) and not is_in_doubt):
+            if (n < abstract and not has_begun) or (is_byline and not is_in_doubt):
                 yield n
         has_begun |= is_text and len(block.text) > 150
     boundaries = (_EBOOK_BOUNDARY.match(block.text) for block in blocks)
@@ -119,6 +123,22 @@ def _split_abstract(block: Block) -> list[Block]:
     ]
 
 
+def _is_notice(sentence: str) -> bool:
+    signs = ENGLISH.licence_words, ENGLISH.credit_words, ENGLISH.small_print
+    return bool(_OPENING.match(sentence)) or any(sign.search(sentence) for sign in signs)
+
+
+def _split_notice(block: Block) -> list[Block]:
+    """Set aside the notice that starts a block. In pasted text, ordinary prose may follow it."""
+    spans = [] if block.pages else list(sentence_spans(block.text))
+    for (_, end), (start, stop) in pairwise(spans):
+        sentence = block.text[start:stop]
+        if is_prose(sentence) and not _is_notice(sentence):
+            rest = slice_block(block, start, len(block.text))
+            return [_left_out(slice_block(block, 0, end)), rest]
+    return [_left_out(block)]
+
+
 def _split_small_print(block: Block) -> list[Block]:
     """Set aside a block that is a notice, or the notice that ends it, as in many abstracts."""
     text = block.text
@@ -128,7 +148,7 @@ def _split_small_print(block: Block) -> list[Block]:
     ):
         return [_left_out(block)]
     if _OPENING.match(text) and len(text) < _LONGEST_NOTICE:
-        return [_left_out(block)]
+        return _split_notice(block)
     if len(text) < 300 and _ATTRIBUTION.match(text) and not is_prose(text):
         return [_left_out(block, Omission.REFERENCE)]
     for stop in _STOP.finditer(text, max(0, len(text) - 400)):
@@ -136,7 +156,7 @@ def _split_small_print(block: Block) -> list[Block]:
             before = slice_block(block, 0, stop.start() + 1)
             if not is_prose(before.text) and len(before.text) < 30:
                 return [_left_out(block)]
-            return [before, _left_out(slice_block(block, stop.end(), len(text)))]
+            return [before, *_split_notice(slice_block(block, stop.end(), len(text)))]
     return [block]
 
 

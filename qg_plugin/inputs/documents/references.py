@@ -10,7 +10,10 @@ from ...records import Block
 from ...text.sentences import ends_sentence
 
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b")
-_CITED_YEAR = re.compile(rf"\({_YEAR.pattern}\)|\. .*{_YEAR.pattern}|{_YEAR.pattern}\. ")
+# In a sentence a year follows a word, but in an entry it follows a stop.
+_CITED_YEAR = re.compile(
+    rf"\({_YEAR.pattern}\)|\. .*[.,] (?:[A-Z][\w.]* )?{_YEAR.pattern}|[.,] {_YEAR.pattern}\. "
+)
 _NAME = r"(?:(?:van|von|de[rnl]?) ){0,2}[A-ZÀ-Þ][\w'’-]+"
 _AND = any_of(ENGLISH.name_joiners)
 _AUTHORS = re.compile(

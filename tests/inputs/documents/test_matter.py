@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qg_plugin.inputs.documents.matter import mark_matter
+from qg_plugin.languages import ENGLISH
 from qg_plugin.records import Block, Omission
 
 PROSE = "The Nile has two main tributaries, which are the White Nile and the Blue Nile."
@@ -60,6 +61,23 @@ def test_a_reference_list_is_left_out_with_or_without_a_heading(heading):
         ["Copyright lasts for seventy years.", "Images from the telescope showed two moons."],
         ["Oxford University Press published the first Oxford English Dictionary in 1884."],
         ["Harvard University, MIT and Boston College lie near the Charles River."],
+        ["Darwin met Henslow at Christ's College, Cambridge."],
+        ["Ann Lee led Yale University."],
+        ["Copyright is held by the author of a work from the day of its making."],
+        ["Permission to copy a song must come from its owner."],
+        ["Licensed under the MIT License, React may be used in paid products."],
+        ["The book is published under a pen name.", "This work is released under another title."],
+        ["All rights reserved is a phrase that the Buenos Aires Convention required."],
+        ["Corresponding authors answer the letters of a journal's readers."],
+        ["Correspondence to the king was opened by his secretary."],
+        ["Email: a way to send messages over a network"],
+        ["Congress accepted July 4, 1776 as the date of independence."],
+        ["Downloaded by 1.5 million people, the game made its author rich."],
+        ["ISBN 13 has thirteen digits."],
+        ["# Imprint", "An imprint is a trade name under which a firm publishes books."],
+        ["# Funding", "Patrons paid authors, and none of them lived on sales."],
+        ["# Literature", "Goethe published Faust in 1808. Schiller died in 1805."],
+        ["Picasso painted Guernica in 1937.", "# Abstract", "Abstract art shows no objects."],
     ],
 )
 def test_prose_that_looks_like_matter_stays(texts):
@@ -113,3 +131,17 @@ def test_no_text_vanishes_and_no_reason_is_replaced(blocks):
 def test_a_licence_goes_on_after_its_copyright_notice():
     licence = ["Copyright © 2020 Acme", "It comes without any warranty.", "See the License."]
     assert kept(*licence, PROSE, "The dam has a licence.") == [PROSE, "The dam has a licence."]
+
+
+def test_prose_about_licences_stays_after_a_notice():
+    texts = ["A driving licence is needed on public roads.", "A trademark protects a brand."]
+    assert kept("Copyright © 2020 Acme", *texts) == texts
+
+
+def test_prose_stays_in_the_paragraph_of_a_pasted_notice():
+    assert kept(f"© 2020 Acme. All rights reserved. {PROSE}") == [PROSE]
+
+
+def test_a_sentence_about_reserved_rights_is_no_small_print():
+    assert not ENGLISH.small_print.search('Books once had to say "all rights reserved".')
+    assert ENGLISH.small_print.search("Acme Press, all rights reserved.")
