@@ -21,11 +21,9 @@ _HEADING = re.compile(
 )
 _RUN_IN_HEADING = re.compile(rf"(?:{_CREDITS}|{_METADATA})(?: ?[:.—–]| (?=[A-Z]))")
 _OPENING = re.compile(rf"[*∗†\s]{{0,3}}(?:©|[Cc] ?[©○⃝]|{ENGLISH.small_print_openings.pattern})")
-_ATTRIBUTION = re.compile(
-    rf"(?i)\(?(?:{ENGLISH.attributions.pattern}).{{0,150}}(?:://|www\.)"
-    r"|.{0,200}\bdoi(?:: ?|\.org/)10\."
-)
-_STOP = re.compile(r"(?<=[a-z\d)\]]{2})\. (?=[^a-z])")
+_ATTRIBUTION = re.compile(rf"(?i)\(?(?:{ENGLISH.attributions.pattern}).{{0,150}}(?:://|www\.)")
+_DOI = re.compile(r"(?i)\bdoi(?:: ?|\.org/)10\.")
+_STOP = re.compile(r"\. (?<=[a-z\d)\]]{2}\. )(?=[^a-z])")
 _AFFILIATION = re.compile(rf"{ENGLISH.affiliation_words.pattern}|[\w}}]@\w")
 _ABSTRACT = re.compile(
     rf"(?:{ENGLISH.abstract_headings.pattern})"
@@ -149,7 +147,8 @@ def _split_small_print(block: Block) -> list[Block]:
         return [_left_out(block)]
     if _OPENING.match(text) and len(text) < _LONGEST_NOTICE:
         return _split_notice(block)
-    if len(text) < 300 and _ATTRIBUTION.match(text) and not is_prose(text):
+    is_source = _ATTRIBUTION.match(text) or ("10." in text and _DOI.search(text, 0, 211))
+    if len(text) < 300 and is_source and not is_prose(text):
         return [_left_out(block, Omission.REFERENCE)]
     for stop in _STOP.finditer(text, max(0, len(text) - 400)):
         if _OPENING.match(text, stop.end()):

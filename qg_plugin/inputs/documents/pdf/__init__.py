@@ -26,6 +26,7 @@ from .roles import mark_content, mark_places
 from .selection import page_number, select
 from .tables import with_tables
 from .text import as_block, as_blocks
+from .words import page_text
 
 MAX_PAGES = 5000
 _PDFIUM = Lock()  # It is not safe in two threads, even on two files.
@@ -48,8 +49,9 @@ def _load(pdf: Any, numbers: set[int], most_characters: int) -> tuple[dict[int, 
     """Return the pages by number, and the numbers of those that hold only a picture."""
     pages, scans = {}, set()
     for number in sorted(numbers):
-        pdf_page = pdf[number - 1]
-        pages[number] = read_page(pdf_page, number)
+        pdf_page = pdf.get_page(number - 1)
+        with page_text(pdf_page) as text:
+            pages[number] = read_page(text, number)
         characters = sum(len(line.text) for line in pages[number].lines)
         if characters < _STRAY_CHARACTERS and any(pdf_page.get_objects([FPDF_PAGEOBJ_IMAGE])):
             scans.add(number)

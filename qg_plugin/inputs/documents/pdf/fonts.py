@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from statistics import median
 
-from ....text.keys import is_function_word
+from ....languages import ENGLISH
 from ..blocks import FORMULA
 from .words import Font, Word
 
@@ -36,9 +36,10 @@ def _is_gibberish(font: Font, is_unmapped: bool, texts: list[str]) -> bool:
         return True
     if is_unmapped:
         return font.is_math or spelled_share(texts) < 0.5
+    if font.is_math or font.is_code or len(texts) < 20:
+        return False
     sample = texts[:: 1 + len(texts) // _SAMPLE]
-    common = sum(text.isalpha() and len(text) > 1 and is_function_word(text) for text in sample)
-    if font.is_math or font.is_code or len(texts) < 20 or common > len(sample) / 20:
+    if sum(len(text) > 1 and text in ENGLISH.stop_words for text in sample) > len(sample) / 20:
         return False
     # Variables, abbreviations and units are not words either, but they are short or have digits.
     long = [text for text in texts[:400] if len(text) > 3 and "://" not in text]

@@ -17,7 +17,7 @@ _DIGITS = re.compile(r"\d+")
 _TALLEST_SLIDE = 46
 
 
-def body_size(lines: list[Line]) -> float:
+def _body_size(lines: list[Line]) -> float:
     """Return the size in which most of the text is set."""
     sizes: Counter[float] = Counter()
     for line in lines:
@@ -25,7 +25,7 @@ def body_size(lines: list[Line]) -> float:
     return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
-def whole_words(lines: list[Line]) -> set[str]:
+def _whole_words(lines: list[Line]) -> set[str]:
     """Return the words in lower case, without those that the end of a line may have cut."""
     inner = " ".join(line.text.rpartition(" ")[0].partition(" ")[2] for line in lines)
     return set(WORD.findall(" ".join(set(inner.lower().split()))))
@@ -60,7 +60,7 @@ class Layout:
         # Reference lists and tables can outweigh the body, but they seldom start in lower case.
         prose = [line for line in own if not line.is_code]
         wrapped = [line for line in prose if line.text[0].islower() and len(line.text) > 30]
-        self.size = body_size(wrapped if len(wrapped) > len(prose) / 8 else prose or own)
+        self.size = _body_size(wrapped if len(wrapped) > len(prose) / 8 else prose or own)
         self.is_typescript = sum(line.is_code for line in lines) > 0.9 * len(lines)
         self.is_slides = (
             median(page.width / (page.height or 1) for page in sample) > 1.2
@@ -75,5 +75,5 @@ class Layout:
         )
         self.leading = steps[len(steps) // 3] if steps else 1.2
         """The distance between the lines of a paragraph, in ems."""
-        self.words = whole_words(lines)
+        self.words = _whole_words(lines)
         self.breaks_words = _breaks_words(lines, self.words)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from string import ascii_lowercase
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ....languages import ENGLISH
 from ....records import Omission
@@ -27,6 +27,7 @@ _LABEL = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[A-Za-z]|[ivxIVX]+)(?:\.\d+)*[.)]?
 # In ems. A gap between cells is wider than the first, and one wider than the second always is one.
 _NARROWEST_GUTTER, _WIDEST_SPACE = 0.9, 3.0
 _NEARBY_GAPS = 12
+_BAND, _MOST_IN_A_BAND = 10, 50  # A band is so many points high.
 _MID_SENTENCE = ascii_lowercase + ",."
 
 
@@ -128,10 +129,16 @@ def _take_line_numbers(rows: list[list[Word]]) -> list[str]:
     return taken
 
 
+def _gaps(row: list[Word]) -> list[float]:
+    return [after.left - word.right for word, after in pairwise(row)]
+
+
 def _wide_gaps(row: list[Word]) -> list[int]:
     """Return the index of each word after a wide gap. Justified text has only even ones."""
-    gaps, em = [after.left - word.right for word, after in pairwise(row)], row[-1].size
-    if max(gaps, default=0) <= _NARROWEST_GUTTER * em:
+    if len(row) == 1:
+        return []
+    gaps, em = _gaps(row), row[-1].size
+    if max(gaps) <= _NARROWEST_GUTTER * em:
         return []
     usual = sorted(gaps)[len(gaps) // 4]
     is_prose = sum(word.text[0].islower() for word in row) > len(row) / 2
@@ -142,7 +149,7 @@ def _wide_gaps(row: list[Word]) -> list[int]:
 
 def _is_stretched(row: list[Word], above: list[Word]) -> bool:
     """Tell whether a row's gaps only spread it to the width of the plain line above it."""
-    gaps = [after.left - word.right for word, after in pairwise(row)]
+    gaps = _gaps(row)
     is_flush = abs(row[0].left - above[0].left) + abs(row[-1].right - above[-1].right) < 2
     return is_flush and max(gaps) - min(gaps) < 1 and not _wide_gaps(above)
 
@@ -168,7 +175,10 @@ def _cells(rows: list[list[Word]]) -> Iterator[list[Word]]:
         elif len(row) > 6 and row[n - 1].text.isalpha() and word.text[0] in _MID_SENTENCE:
             word.text = f"{FORMULA} {word.text}"  # A picture fills the gap.
     for row in rows:
-        yield from (row[start:end] for start, end in pairwise([0, *cuts[id(row)], len(row)]))
+        if id(row) in cuts:
+            yield from (row[start:end] for start, end in pairwise([0, *cuts[id(row)], len(row)]))
+        else:
+            yield row
 
 
 def _with_script(text: str, script: str, is_raised: bool) -> str:
@@ -186,6 +196,8 @@ def _with_script(text: str, script: str, is_raised: bool) -> str:
 
 def _text(words: list[Word], base: Word) -> str:
     """Join the words of a line. Maths that is stacked, such as a fraction, becomes a hole."""
+    if len(words) == 1 and base.is_spaced and " " not in base.text:
+        return base.text
     plain = [word.text for word in words if word.y == base.y and word.is_spaced]
     if len(plain) == len(words) and not _LOOSE_STOP.search(text := " ".join(plain)):
         return text
@@ -258,9 +270,9 @@ def _line(words: list[Word], page: int) -> Line:
     if found := _BULLET.match(text):
         bullet, text = found[0].strip(), text[found.end() :]
         words = words[first.text == bullet :] or words
-    line = Line(text, page, words[0].left, words[-1].right, base.y, round(base.size, 1) or 0.1)
-    line.first_word_width, line.bullet = words[0].right - words[0].left, bullet
-    line.has_note_mark = not bullet and first.y < base.y - base.size / 5 and first.size < base.size
+    left, size = words[0].left, round(base.size, 1) or 0.1
+    line = Line(text, page, left, words[-1].right, base.y, size, words[0].right - left, bullet)
+    line.has_note_mark = first.size < base.size and first.y < base.y - base.size / 5 and not bullet
     line.font = base.font.name
     fonts = {word.font for word in words}
     if len(fonts) == 1 and not base.font.is_bold:
@@ -276,44 +288,49 @@ def _line(words: list[Word], page: int) -> Line:
     return line
 
 
-def _attach_bullets(lines: list[Line], text: PageText) -> None:
+def _by_height(lines: list[Line]) -> dict[int, list[Line]]:
+    """Return the lines in or next to each band of the page, so that no search covers them all."""
+    bands = defaultdict(list)
+    for line in lines:
+        band = round((line.y - line.size / 3) / _BAND)
+        for near in (band - 1, band, band + 1):
+            bands[near].append(line)
+    return bands
+
+
+def _attach_bullets(lines: list[Line], dots: Iterable[tuple[float, float]]) -> None:
     """Give each bullet that is a drawing, or is drawn apart, to the line on its right."""
-    lone = [(x.left, x.y - x.size / 3) for x in lines if x.bullet and not x.text]
-    bullets = defaultdict(list)
-    for x, y in (*lone, *text.dots()):
-        bullets[round(y / 10)].append((x, y))
-    for line in lines if bullets else []:
-        em, middle = line.size, line.y - line.size / 3
-        near = (spot for band in (-1, 0, 1) for spot in bullets[round(middle / 10) + band][:20])
-        if any(0.3 * em < line.left - x < 2.5 * em and abs(y - middle) < em / 3 for x, y in near):
-            line.bullet = line.bullet or "•"
+    spots = [*((x.left, x.y - x.size / 3) for x in lines if x.bullet and not x.text), *dots]
+    bands = _by_height(lines) if spots else {}
+    for x, y in spots:
+        for line in bands.get(round(y / _BAND), [])[:_MOST_IN_A_BAND]:
+            em = line.size
+            if 0.3 * em < line.left - x < 2.5 * em and abs(line.y - em / 3 - y) < em / 3:
+                line.bullet = line.bullet or "•"
 
 
-def _mark_links(lines: list[Line], text: PageText) -> None:
-    links = defaultdict(list)
-    for left, top, right, bottom in text.links():
-        links[round((top + bottom) / 20)].append((left, top, right, bottom))
-    for line in lines if links else []:
-        covered = sum(
-            max(0, min(right, line.right) - max(left, line.left))
-            for band in (-1, 0, 1)
-            for left, top, right, bottom in links[round(line.y / 10) + band][:50]
-            if top < line.y - line.size / 3 < bottom
-        )
-        line.is_link = covered > 0.8 * (line.right - line.left)
+def _mark_links(lines: list[Line], links: list[tuple[float, float, float, float]]) -> None:
+    """Mark the lines that links nearly cover."""
+    bands = _by_height(lines) if links else {}
+    covered: dict[Line, float] = defaultdict(float)
+    for left, top, right, bottom in links:
+        for line in bands.get(round((top + bottom) / 2 / _BAND), [])[:_MOST_IN_A_BAND]:
+            if top < line.y - line.size / 3 < bottom and left < line.right and line.left < right:
+                covered[line] += min(right, line.right) - max(left, line.left)
+    for line, width in covered.items():
+        line.is_link = width > 0.8 * (line.right - line.left)
 
 
-def read_page(pdf_page: Any, number: int) -> Page:
+def read_page(text: PageText, number: int) -> Page:
     """Return the page's lines in the order of drawing, which is nearly always that of reading."""
-    text = PageText(pdf_page)
     words = text.words()
     mend_sizes(words)
     blank_gibberish(words)
     rows = _rows(words)
     numbers = _take_line_numbers(rows)
     lines = [_line(cell, number) for cell in _cells([row for row in rows if row])]
-    _attach_bullets(lines, text)
-    _mark_links(lines, text)
+    _attach_bullets(lines, text.dots())
+    _mark_links(lines, list(text.links()))
     asides = (" ".join(numbers), Omission.FURNITURE), (" ".join(text.turned), Omission.FIGURE)
     lines = [line for line in lines if line.text.strip("\xad\ufeff")]
     return Page(number, text.width, text.height, lines, [aside for aside in asides if aside[0]])

@@ -16,6 +16,7 @@ from .lines import Line, Page
 
 NUMBERED = re.compile(r"(?:\(?\d{1,3}[.)]|\(?[a-z]\)|\(?[ivx]{1,4}\)|\[\d+\])\s+")
 """Matches the number of a list item."""
+_COLUMN = 40  # Lines that start within about so many points share a right margin.
 
 
 class Role(Enum):
@@ -35,8 +36,10 @@ class Paragraph:
         self.lines, self.role, self.is_item = lines, role, is_marked(first)
         self.row = row
         """The fact that it states, if it is a table's row."""
-        self.text = " ".join([line.text for line in lines])
-        left, right = min([line.left for line in lines]), max([line.right for line in lines])
+        self.text, left, right = first.text, first.left, first.right
+        if len(lines) > 1:
+            self.text = " ".join([line.text for line in lines])
+            left, right = min([line.left for line in lines]), max([line.right for line in lines])
         self.box = Line("", first.page, left, right, first.y, first.size)
         """Its first line, stretched to the paragraph's width."""
         self.lacks_start = False
@@ -89,11 +92,13 @@ def _stacks(lines: list[Line], layout: Layout) -> Iterator[list[Line]]:
 
 def _mark_full_lines(stack: list[Line], page_margin: float) -> None:
     """A stack has its own margin if its words show that it was wrapped there."""
-    margin, em = max(line.right for line in stack), stack[0].size
-    if not any(runs_on(line, below) and not below.bullet for line, below in pairwise(stack)):
-        margin = page_margin
-    for line, below in zip(stack, [*stack[1:], None], strict=True):
-        line.is_full = line.right + (below.first_word_width if below else 3 * em) + 2 * em > margin
+    margin, em = page_margin, stack[0].size
+    pairs = list(pairwise(stack))
+    if pairs and any(runs_on(line, below) and not below.bullet for line, below in pairs):
+        margin = max([line.right for line in stack])
+    for line, below in pairs:
+        line.is_full = line.right + below.first_word_width + 2 * em > margin
+    stack[-1].is_full = stack[-1].right + 5 * em > margin
 
 
 def _continues(paragraph: list[Line], line: Line) -> bool:
@@ -148,12 +153,14 @@ def paragraphs(page: Page, layout: Layout) -> list[Paragraph]:
     """Return the page's paragraphs in the order of drawing."""
     reach: dict[int, float] = defaultdict(float)
     for line in page.lines:
-        reach[round(line.left / 40)] = max(reach[round(line.left / 40)], line.right)
+        column = round(line.left / _COLUMN)
+        reach[column] = max(reach[column], line.right)
+    least_margin = 0.8 * page.width * layout.is_slides
     groups: list[list[Line]] = []
     for stack in _stacks(page.lines, layout):
-        margin = max(reach[round(stack[0].left / 40) + step] for step in (-1, 0, 1))
-        _mark_full_lines(stack, max(margin, 0.8 * page.width * layout.is_slides))
-        is_large = stack[0].size > 1.3 * layout.size and not any(map(is_marked, stack[1:]))
-        is_title = is_large and len(stack) < 4 and stack[0].y < page.height / 4
-        groups += [stack] if is_title else _split(stack)
+        first, n = stack[0], round(stack[0].left / _COLUMN)
+        _mark_full_lines(stack, max(reach[n - 1], reach[n], reach[n + 1], least_margin))
+        is_title = len(stack) < 4 and first.size > 1.3 * layout.size and first.y < page.height / 4
+        is_whole = len(stack) == 1 or (is_title and not any(map(is_marked, stack[1:])))
+        groups += [stack] if is_whole else _split(stack)
     return [Paragraph(lines) for lines in groups]

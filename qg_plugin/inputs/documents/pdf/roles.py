@@ -3,6 +3,7 @@
 import re
 from functools import partial
 from itertools import takewhile, zip_longest
+from operator import attrgetter
 
 from ....languages import ENGLISH
 from ....languages.language import any_of
@@ -32,6 +33,7 @@ _LONG_WORD = re.compile(
 )
 _ASSIGNMENT = re.compile("←|:=")
 _SPELLING = re.compile(r"[^\W\d_]{2}")
+_IS_CODE, _IS_LINK = attrgetter("is_code"), attrgetter("is_link")
 # In paragraphs.
 _LARGEST_FLOAT = 80
 _LONGEST_LABEL, _SHORTEST_GIBBERISH = 120, 40
@@ -51,16 +53,18 @@ def mark_content(paragraphs: list[Paragraph], layout: Layout) -> None:
     text = " ".join(line.text for line in lines)
     # A typescript has no other font, and so no way to set code apart.
     is_typescript = layout.is_typescript or (
-        all(line.is_code for line in lines) and spelled_share(text.split()) > 0.9
+        all(map(_IS_CODE, lines)) and spelled_share(text.split()) > 0.9
     )
     is_page_garbled = text.count(FORMULA) > max(_SHORTEST_GIBBERISH, len(text) / 2)
     for paragraph in paragraphs:
         holes, text = paragraph.text.count(FORMULA), paragraph.text
-        is_maths = any(line.has_math_font for line in paragraph.lines)
-        is_long = is_page_garbled or (holes > _SHORTEST_GIBBERISH and not is_maths)
-        is_listing = not is_typescript and all(line.is_code for line in paragraph.lines)
+        is_garbled = holes > len(text) / 2 and (
+            is_page_garbled
+            or (holes > _SHORTEST_GIBBERISH and not any(x.has_math_font for x in paragraph.lines))
+        )
+        is_listing = not is_typescript and all(map(_IS_CODE, paragraph.lines))
         is_step = _ASSIGNMENT.search(text) and not (ends_sentence(text) or is_prose(text))
-        if is_long and holes > len(text) / 2:
+        if is_garbled:
             paragraph.role = Omission.GARBLED
         elif is_listing or is_step:
             paragraph.role = Omission.CODE
@@ -166,6 +170,6 @@ def mark_places(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None
             paragraph.role = Omission.FRAGMENT
     (mark_slide if layout.is_slides else _mark_page)(paragraphs, page, layout)
     for paragraph in paragraphs:
-        is_link = all(line.is_link for line in paragraph.lines) and not paragraph.text.endswith(".")
+        is_link = all(map(_IS_LINK, paragraph.lines)) and not paragraph.text.endswith(".")
         if paragraph.role is Role.PROSE and is_link:
             paragraph.role = Omission.FURNITURE

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from ....languages import ENGLISH
 from ....records import Block, Omission
@@ -53,34 +54,47 @@ def _label_length(paragraph: Paragraph) -> int:
     return label.end() if label else 0
 
 
-def as_block(paragraph: Paragraph, layout: Layout) -> Block:
-    """Join the lines, and note where each page starts."""
-    lines, role = paragraph.lines, paragraph.role
-    if paragraph.row:
-        return paragraph.row._replace(pages=((0, f"page {lines[0].page}"),))
-    parts: list[str] = []
-    length, pages, tail = 0, dict[str, int](), ""
-    for n, line in enumerate(lines):
-        part = f"{line.bullet} {line.text}".lstrip() if n else line.text[_label_length(paragraph) :]
-        if not part.isascii():
-            part = _HOLES.sub(FORMULA, part)
-            part = tidy(_ACCENTED.sub(_with_accent, part)) + "-" * part.endswith("\xad")
+def _clean(text: str) -> str:
+    if text.isascii():
+        return text
+    return tidy(_ACCENTED.sub(_with_accent, _HOLES.sub(FORMULA, text))) + "-" * text.endswith(
+        "\xad"
+    )
+
+
+def _joined(
+    lines: list[Line], start: int, layout: Layout
+) -> tuple[str, tuple[tuple[int, str], ...]]:
+    """Return the text from `start` in the first line on, and where each page starts in it."""
+    tail = _clean(lines[0].text[start:])
+    parts, length, pages = [tail], len(tail), [(0, f"page {lines[0].page}")]
+    for last, line in pairwise(lines):
+        part = _clean(f"{line.bullet} {line.text}".lstrip())
         broken = tail.endswith(("-", "‐")) and _BROKEN_WORD.search(tail.rpartition(" ")[2][-60:])
         rest = broken and WORD.match(part)
-        is_soft = n > 0 and lines[n - 1].text.endswith("\xad")
+        is_soft = last.text.endswith("\xad")
         if broken and rest and not _keeps_hyphen(broken[1], rest[0], layout, is_soft):
             parts[-1], length = tail[:-1], length - 1
         elif tail and not broken and _needs_space(tail, part):
             parts[-1], length = tail + " ", length + 1
-        pages.setdefault(f"page {line.page}", length)
+        if line.page != last.page:
+            pages.append((length, f"page {line.page}"))
         if part:
             parts.append(tail := part)
             length += len(part)
-    text = "".join(parts)
+    return "".join(parts), tuple(pages)
+
+
+def as_block(paragraph: Paragraph, layout: Layout) -> Block:
+    """Return the whole paragraph as one block."""
+    lines, role = paragraph.lines, paragraph.role
+    if paragraph.row:
+        return paragraph.row._replace(pages=((0, f"page {lines[0].page}"),))
+    text, pages = _joined(lines, _label_length(paragraph), layout)
     return Block(
         text,
         is_heading=role is Role.HEADING,
-        pages=tuple((start, name) for name, start in pages.items()),
+        pages=pages,
         is_item=role is Role.PROSE and (paragraph.is_item or layout.is_slides or is_labelled(text)),
         terms=_terms(lines, text),
         left_out=role if isinstance(role, Omission) else None,

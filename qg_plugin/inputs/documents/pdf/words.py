@@ -1,12 +1,15 @@
 """Takes a page's words from PDFium, with their places and fonts."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from ctypes import (
+    PYFUNCTYPE,
     byref,
     c_double,
     c_float,
     c_int,
+    c_uint,
     c_ulong,
     c_ushort,
     c_void_p,
@@ -44,7 +47,7 @@ _DINGBATS = re.compile(r"(?i)dings|dingbat|msam|wasy|awesome|icons")
 # A page with more drawn objects than this is not searched for bullets.
 _MOST_OBJECTS = 3000
 _LARGEST_DOT = 14  # In points.
-_FIXED_PITCH, _NAME_LENGTH = 1, c_ulong(256)
+_FIXED_PITCH, _NAME_LENGTH, _TEXT_OBJECT = 1, c_ulong(256), pdfium.FPDF_PAGEOBJ_TEXT
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -85,22 +88,31 @@ def _font(encoded_name: bytes, flags: int) -> Font:
 
 def _characters(text_page: Any, count: int) -> str:
     """Return one character for each of PDFium's, so that their indices agree."""
-    units = (c_ushort * (count + 1))()
-    if pdfium.FPDFText_GetText(text_page, 0, count, units) == count + 1:
-        text = bytes(units)[:-2].decode("utf-16-le", "surrogatepass")
+    units = bytearray(2 * count + 2)
+    if _get_text(text_page, 0, count, byref(c_ushort.from_buffer(units))) == count + 1:
+        text = units[:-2].decode("utf-16-le", "surrogatepass")
         if len(text) == count:
             return text.replace("\ufffe", "\x02")
-    codes = (pdfium.FPDFText_GetUnicode(text_page, index) for index in range(count))
+    codes = (_get_code(text_page, index) for index in range(count))
     return "".join(chr(code) if code < 0x110000 else " " for code in codes)
 
 
+class _Pointer(c_void_p):
+    """As a result, a subclass stays a pointer that the next call can take."""
+
+
 def _unchecked(function: Any, result: Any = c_int) -> Any:
-    """Return a PDFium function without the checks of its arguments, which double its cost."""
-    bare = type(function)(cast(function, c_void_p).value)
-    bare.restype = result
-    return bare
+    """Return a quick PDFium function. Checking arguments and freeing the GIL double its cost."""
+    return PYFUNCTYPE(result)(cast(function, c_void_p).value or 0)
 
 
+_load_text = _unchecked(pdfium.FPDFText_LoadPage, _Pointer)
+_close_text = _unchecked(pdfium.FPDFText_ClosePage, None)
+_count_characters = _unchecked(pdfium.FPDFText_CountChars)
+_get_code = _unchecked(pdfium.FPDFText_GetUnicode, c_uint)
+_is_hyphen = _unchecked(pdfium.FPDFText_IsHyphen)
+_get_text = _unchecked(pdfium.FPDFText_GetText)
+_get_angle = _unchecked(pdfium.FPDFText_GetCharAngle, c_float)
 _get_object = _unchecked(pdfium.FPDFText_GetTextObject, c_void_p)
 _get_origin = _unchecked(pdfium.FPDFText_GetCharOrigin)
 _get_box = _unchecked(pdfium.FPDFText_GetLooseCharBox)
@@ -108,7 +120,7 @@ _get_matrix = _unchecked(pdfium.FPDFText_GetMatrix)
 _get_size = _unchecked(pdfium.FPDFText_GetFontSize, c_double)
 _get_font = _unchecked(pdfium.FPDFText_GetFontInfo)
 _has_map_error = _unchecked(pdfium.FPDFText_HasUnicodeMapError)
-_get_page_object = _unchecked(pdfium.FPDFPage_GetObject, c_void_p)
+_get_page_object = _unchecked(pdfium.FPDFPage_GetObject, _Pointer)
 _next_link = _unchecked(pdfium.FPDFLink_Enumerate)
 _get_link_box = _unchecked(pdfium.FPDFLink_GetAnnotRect)
 _get_type = _unchecked(pdfium.FPDFPageObj_GetType)
@@ -118,19 +130,16 @@ _get_bounds = _unchecked(pdfium.FPDFPageObj_GetBounds)
 class PageText:
     """A page's text. Places are measured along it, as in landscape it may run upwards."""
 
-    def __init__(self, page: Any) -> None:
-        self._page, self._text_page = page, page.get_textpage()
-        raw, count = self._text_page.raw, self._text_page.count_chars()
-        self._handle, self._text = byref(raw.contents), _characters(raw, count)
+    def __init__(self, page: Any, text_page: Any) -> None:
+        self._page, self._handle = page, text_page
+        self._text = _characters(text_page, count := _count_characters(text_page))
         probes = [n for n in range(0, count, 1 + count // 25) if self._text[n] > " "]
-        angles = sorted(pdfium.FPDFText_GetCharAngle(raw, index) for index in probes)
+        angles = sorted([_get_angle(self._handle, index) for index in probes])
         angle = -angles[len(angles) // 2] if angles else 0
         self._cos, self._sin = cos(angle), sin(angle)
-        self._matrix, self._name, self._flags = (
-            pdfium.FS_MATRIX(),
-            create_string_buffer(_NAME_LENGTH.value),
-            c_int(),
-        )
+        self._matrix, self._flags = pdfium.FS_MATRIX(), c_int()
+        self._name = create_string_buffer(_NAME_LENGTH.value)
+        self._to_matrix, self._to_flags = byref(self._matrix), byref(self._flags)
         self._corner = 0.0, 0.0
         left, top, right, bottom = self._place_box(*page.get_bbox())
         self._corner, self.width, self.height = (left, top), right - left, bottom - top
@@ -142,42 +151,41 @@ class PageText:
         return x * self._cos + y * self._sin - left, x * self._sin - y * self._cos - top
 
     def _place_box(self, *box: float) -> tuple[float, float, float, float]:
-        (x1, y1), (x2, y2) = self._place(*box[:2]), self._place(*box[2:])
+        (x1, y1), (x2, y2) = self._place(box[0], box[1]), self._place(box[2], box[3])
         return min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
 
     def links(self) -> Iterator[tuple[float, float, float, float]]:
         """Yield the left, top, right and bottom of each link that is more than an icon."""
         page, link, box = byref(self._page.raw.contents), c_void_p(), pdfium.FS_RECTF()
-        position = c_int()
-        while _next_link(page, byref(position), byref(link)):
-            if _get_link_box(link, byref(box)) and abs(box.right - box.left) > _LARGEST_DOT:
+        to_position, to_link, to_box = byref(c_int()), byref(link), byref(box)
+        while _next_link(page, to_position, to_link):
+            if _get_link_box(link, to_box) and abs(box.right - box.left) > _LARGEST_DOT:
                 yield self._place_box(box.left, box.top, box.right, box.bottom)
 
     def dots(self) -> Iterator[tuple[float, float]]:
         """Yield the centres of the small round or square drawings, which may be bullets."""
-        page, edges = byref(self._page.raw.contents), [c_float() for _ in range(4)]
-        count = pdfium.FPDFPage_CountObjects(self._page.raw)
+        page, count = byref(self._page.raw.contents), pdfium.FPDFPage_CountObjects(self._page.raw)
+        left, bottom, right, top = edges = [c_float() for _ in range(4)]
+        to_edges = tuple(map(byref, edges))
         for index in range(count if count < _MOST_OBJECTS else 0):
-            drawn = c_void_p(_get_page_object(page, index))
-            if _get_type(drawn) != pdfium.FPDF_PAGEOBJ_TEXT and _get_bounds(
-                drawn, *map(byref, edges)
-            ):
-                left, bottom, right, top = (edge.value for edge in edges)
-                if 2 < right - left < _LARGEST_DOT and 0.7 < (top - bottom) / (right - left) < 1.4:
-                    yield self._place((left + right) / 2, (top + bottom) / 2)
+            drawn = _get_page_object(page, index)
+            if _get_type(drawn) != _TEXT_OBJECT and _get_bounds(drawn, *to_edges):
+                width = right.value - left.value
+                if 2 < width < _LARGEST_DOT and 0.7 < (top.value - bottom.value) / width < 1.4:
+                    yield self._place(left.value + width / 2, (top.value + bottom.value) / 2)
 
     def _style(self, index: int) -> tuple[float, Font, bool]:
         """Return a character's size (0 if sideways), its font, and whether it lacks a map."""
         handle, matrix = self._handle, self._matrix
-        _get_matrix(handle, index, byref(matrix))
-        _get_font(handle, index, self._name, _NAME_LENGTH, byref(self._flags))
+        _get_matrix(handle, index, self._to_matrix)
+        _get_font(handle, index, self._name, _NAME_LENGTH, self._to_flags)
         a, b = matrix.a, matrix.b
         is_level = abs(b * self._cos - a * self._sin) <= 0.3 * abs(a * self._cos + b * self._sin)
         size = abs(_get_size(handle, index)) * hypot(matrix.c, matrix.d) * is_level
         return size, _font(self._name.value, self._flags.value), _has_map_error(handle, index) == 1
 
     def _readable(self, text: str, end: int, font: Font) -> str:
-        if text[-1] == "\x02" and pdfium.FPDFText_IsHyphen(self._text_page.raw, end - 1):
+        if text[-1] == "\x02" and _is_hyphen(self._handle, end - 1):
             text = text[:-1] + "-"
         if _LOWER_CASE_PAIR.search(text):
             text = text.translate(_TEX_CODES)
@@ -200,14 +208,15 @@ class PageText:
         steps = enumerate(pairwise(heights), start + 1)
         return [index for index, (a, b) in steps if abs(a - b) > word.size / 12]
 
-    def _measure(self, spans: Iterable[tuple[int, int]], are_parts: bool) -> Iterator[Word]:
+    def _measure(self, spans: list[tuple[int, int]], are_parts: bool) -> Iterator[Word]:
         """Yield a word for each span. This loop takes most of the time, so it uses local names."""
         handle, characters, along_x, along_y = self._handle, self._text, self._cos, self._sin
         x, y, box, (page_left, page_top) = c_double(), c_double(), pdfium.FS_RECTF(), self._corner
         to_x, to_y, to_box, styled, is_spaced = byref(x), byref(y), byref(box), -1, True
-        for start, end in spans:
+        objects = [_get_object(handle, start) for start, _ in spans]
+        for (start, end), drawn, following in zip(spans, objects, [*objects[1:], -1], strict=False):
             # The characters of one drawn object share their style and their baseline.
-            if (drawn := _get_object(handle, start)) != styled:
+            if drawn != styled:
                 styled, (size, font, is_unmapped) = drawn, self._style(start)
             text = characters[start:end]
             if not (text.isascii() and text.isprintable()):
@@ -229,17 +238,30 @@ class PageText:
                 left, height = self._place(x.value, y.value)
                 right = self._place_box(box.left, box.top, box.right, box.bottom)[2]
             word = Word(text, left, right, height, size, font, is_spaced, is_unmapped)
-            last = start + len(characters[start:end].rstrip(".,;:)")) - 1
-            if not are_parts and last > start and _get_object(handle, last) != drawn:
+            # A word may hold a script only if another object starts inside it.
+            may_change = drawn != following and not are_parts
+            last = start + len(characters[start:end].rstrip(".,;:)")) - 1 if may_change else start
+            if last > start and _get_object(handle, last) != drawn:
                 _get_origin(handle, last, to_x, to_y)
                 rise = height + page_top - x.value * along_y + y.value * along_x
                 may_be_cut = abs(rise) > size / 12 or font.is_dingbats or text[0] == FORMULA
                 if may_be_cut and (cuts := self._cuts(word, start, end)):
-                    yield from self._measure(pairwise([start, *cuts, end]), True)
+                    yield from self._measure(list(pairwise([start, *cuts, end])), True)
                     continue
             yield word
             is_spaced = not are_parts
 
     def words(self) -> list[Word]:
         """Return the words in the order in which they are drawn."""
-        return list(self._measure(map(re.Match.span, _WORD.finditer(self._text)), False))
+        return list(self._measure([word.span() for word in _WORD.finditer(self._text)], False))
+
+
+@contextmanager
+def page_text(page: Any) -> Iterator[PageText]:
+    """Open the text of a pypdfium2 page."""
+    if not (text_page := _load_text(page.raw)):
+        raise ValueError("the text of a page failed to load")
+    try:
+        yield PageText(page, text_page)
+    finally:
+        _close_text(text_page)
