@@ -1,5 +1,8 @@
 """Front and back matter, in any format."""
 
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -145,3 +148,16 @@ def test_prose_stays_in_the_paragraph_of_a_pasted_notice():
 def test_a_sentence_about_reserved_rights_is_no_small_print():
     assert not ENGLISH.small_print.search('Books once had to say "all rights reserved".')
     assert ENGLISH.small_print.search("Acme Press, all rights reserved.")
+
+
+def test_a_language_with_no_word_lists_keeps_ordinary_text():
+    texts = ["", "Funding", "Nile", PROSE, "Keywords: terns, gulls, auks", "Speke came in 1858."]
+    script = (
+        "import qg_plugin.languages as languages\n"
+        "languages.ENGLISH = languages.Language()\n"
+        "from qg_plugin.inputs.documents.matter import Block, mark_matter\n"
+        "from qg_plugin.inputs.documents.pdf.roles import CAPTION\n"
+        f"blocks = list(map(Block, {texts!r}))\n"
+        "assert mark_matter(blocks) == blocks and not CAPTION.match('1. Terns')"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
@@ -25,26 +26,9 @@ def _body_size(lines: list[Line]) -> float:
     return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
-def _whole_words(lines: list[Line]) -> set[str]:
-    """Return the words in lower case, without those that the end of a line may have cut."""
-    inner = " ".join(line.text.rpartition(" ")[0].partition(" ")[2] for line in lines)
-    return set(WORD.findall(" ".join(set(inner.lower().split()))))
-
-
 def imprint(line: Line) -> tuple[int, str]:
     """Return what stays the same when a line is repeated on other pages."""
     return round(line.y / 4), _DIGITS.sub("0", line.text)
-
-
-def _breaks_words(lines: list[Line], words: set[str]) -> bool:
-    """Tell whether words are hyphenated. A browser ends a line only at a hyphen that is there."""
-    joined = [
-        line.text[:-1].rpartition(" ")[2] + below.text.partition(" ")[0].rstrip(".,;:")
-        for line, below in pairwise(lines)
-        if line.text.endswith("-")
-    ]
-    known = sum(word.lower() in words for word in joined)
-    return len(joined) > len(lines) / 30 or known >= len(joined) / 4
 
 
 class Layout:
@@ -75,5 +59,21 @@ class Layout:
         )
         self.leading = steps[len(steps) // 3] if steps else 1.2
         """The distance between the lines of a paragraph, in ems."""
-        self.words = _whole_words(lines)
-        self.breaks_words = _breaks_words(lines, self.words)
+        self._lines = lines
+
+    @cached_property
+    def words(self) -> set[str]:
+        """The words in lower case, without those that the end of a line may have cut."""
+        inner = " ".join(line.text.rpartition(" ")[0].partition(" ")[2] for line in self._lines)
+        return set(WORD.findall(" ".join(set(inner.lower().split()))))
+
+    @cached_property
+    def breaks_words(self) -> bool:
+        """Whether words are hyphenated. A browser ends a line only at a hyphen that is there."""
+        joined = [
+            line.text[:-1].rpartition(" ")[2] + below.text.partition(" ")[0].rstrip(".,;:")
+            for line, below in pairwise(self._lines)
+            if line.text.endswith("-")
+        ]
+        known = sum(word.lower() in self.words for word in joined)
+        return len(joined) > len(self._lines) / 30 or known >= len(joined) / 4

@@ -18,7 +18,7 @@ from ctypes import (
 )
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from math import cos, hypot, sin
 from typing import Any
 from unicodedata import normalize
@@ -86,6 +86,19 @@ def _font(encoded_name: bytes, flags: int) -> Font:
     return Font(name, is_bold, is_code, is_math, is_dingbats, is_ocr)
 
 
+def _readable(text: str, font: Font) -> str:
+    """Return a word with the codes of its font mended, and holes for those that are unknown."""
+    if _LOWER_CASE_PAIR.search(text):
+        text = text.translate(_TEX_CODES)
+    if font.name.startswith("Adv"):
+        text = text.translate(_ADVENT_CODES)
+    if max(text) >= "\ud800":
+        # This joins the two halves of each character past U+FFFF.
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = _MATH_LETTER.sub(lambda letter: normalize("NFKC", letter[1]), text)
+    return _UNMAPPED.sub(FORMULA, text)
+
+
 def _characters(text_page: Any, count: int) -> str:
     """Return one character for each of PDFium's, so that their indices agree."""
     units = bytearray(2 * count + 2)
@@ -93,8 +106,8 @@ def _characters(text_page: Any, count: int) -> str:
         text = units[:-2].decode("utf-16-le", "surrogatepass")
         if len(text) == count:
             return text.replace("\ufffe", "\x02")
-    codes = (_get_code(text_page, index) for index in range(count))
-    return "".join(chr(code) if code < 0x110000 else " " for code in codes)
+    codes = map(_get_code, repeat(text_page), range(count))
+    return "".join([chr(code) if code < 0x110000 else " " for code in codes])
 
 
 class _Pointer(c_void_p):
@@ -184,19 +197,6 @@ class PageText:
         size = abs(_get_size(handle, index)) * hypot(matrix.c, matrix.d) * is_level
         return size, _font(self._name.value, self._flags.value), _has_map_error(handle, index) == 1
 
-    def _readable(self, text: str, end: int, font: Font) -> str:
-        if text[-1] == "\x02" and _is_hyphen(self._handle, end - 1):
-            text = text[:-1] + "-"
-        if _LOWER_CASE_PAIR.search(text):
-            text = text.translate(_TEX_CODES)
-        if font.name.startswith("Adv"):
-            text = text.translate(_ADVENT_CODES)
-        if max(text) >= "\ud800":
-            # This joins the two halves of each character past U+FFFF.
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            text = _MATH_LETTER.sub(lambda letter: normalize("NFKC", letter[1]), text)
-        return _UNMAPPED.sub(FORMULA, text)
-
     def _cuts(self, word: Word, start: int, end: int) -> list[int]:
         """Return where a script starts or ends inside a word, or where its bullet ends."""
         if word.font.is_dingbats or (word.text[0] == FORMULA and word.text[1:3].istitle()):
@@ -220,7 +220,8 @@ class PageText:
                 styled, (size, font, is_unmapped) = drawn, self._style(start)
             text = characters[start:end]
             if not (text.isascii() and text.isprintable()):
-                text = self._readable(text, end, font)
+                has_hyphen = text[-1] == "\x02" and _is_hyphen(handle, end - 1)
+                text = _readable(text[:-1] + "-" if has_hyphen else text, font)
             elif font.is_dingbats and len(text) == 1:
                 text = FORMULA
             if not size:
