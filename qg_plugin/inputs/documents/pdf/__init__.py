@@ -83,17 +83,18 @@ def _blocks(pages: list[Page], layout: Layout) -> list[Block]:
 
 def _garbled_notes(blocks: list[Block]) -> list[str]:
     """Return a note if some of the text is gibberish, and raise an error if nearly all is."""
+    pages = {page_number(block) for block in blocks if block.left_out is Omission.GARBLED}
+    if not pages:
+        return []
     lengths: Counter[Omission | None] = Counter()
     for block in blocks:
         lengths[block.left_out] += block.text.count(" ") + 1
     cause = "its fonts do not say which letters they draw"
     if lengths[Omission.GARBLED] > 4 * lengths[None]:
         raise QGError(f"its text comes out as gibberish, as {cause}; run OCR on it first")
-    pages = sorted({page_number(block) for block in blocks if block.left_out is Omission.GARBLED})
     return [
         f"text on {len(pages)} of its pages comes out as gibberish and was left out; the first is "
-        f"page {first}, and OCR may recover it"
-        for first in pages[:1]
+        f"page {min(pages)}, and OCR may recover it"
     ]
 
 

@@ -111,7 +111,7 @@ def _is_wrapped_prose(row: list[Word]) -> bool:
 
 def _take_line_numbers(rows: list[list[Word]]) -> list[str]:
     """Remove the numbers that count the lines of prose in a margin, and return them."""
-    taken = []
+    taken: list[str] = []
     for edge, inner in ((0, 1), (-1, -2)):
         columns = defaultdict(list)
         for row in rows:
@@ -120,7 +120,7 @@ def _take_line_numbers(rows: list[list[Word]]) -> list[str]:
                 gaps = (max(w.left - number.right, number.left - w.right) for w in others)
                 if len(row) == 1 or min(gaps) > 0.4 * number.size:
                     columns[round(number.right / 30)].append(row)
-        for column in columns.values():
+        for column in (column for column in columns.values() if len(column) > 3):
             steps = [int(b[edge].text) - int(a[edge].text) for a, b in pairwise(column)]
             counts = max(steps.count(1), steps.count(5)) >= max(3, 0.7 * len(steps))
             texts = (row[:-1] if edge else row[1:] for row in column)
@@ -290,11 +290,12 @@ def _line(words: list[Word], page: int) -> Line:
 
 def _by_height(lines: list[Line]) -> dict[int, list[Line]]:
     """Return the lines in or next to each band of the page, so that no search covers them all."""
-    bands = defaultdict(list)
+    bands: dict[int, list[Line]] = defaultdict(list)
     for line in lines:
         band = round((line.y - line.size / 3) / _BAND)
         for near in (band - 1, band, band + 1):
-            bands[near].append(line)
+            if len(listed := bands[near]) < _MOST_IN_A_BAND:
+                listed.append(line)
     return bands
 
 
@@ -303,7 +304,7 @@ def _attach_bullets(lines: list[Line], dots: Iterable[tuple[float, float]]) -> N
     spots = [*((x.left, x.y - x.size / 3) for x in lines if x.bullet and not x.text), *dots]
     bands = _by_height(lines) if spots else {}
     for x, y in spots:
-        for line in bands.get(round(y / _BAND), [])[:_MOST_IN_A_BAND]:
+        for line in bands.get(round(y / _BAND), ()):
             em = line.size
             if 0.3 * em < line.left - x < 2.5 * em and abs(line.y - em / 3 - y) < em / 3:
                 line.bullet = line.bullet or "•"
@@ -314,7 +315,7 @@ def _mark_links(lines: list[Line], links: list[tuple[float, float, float, float]
     bands = _by_height(lines) if links else {}
     covered: dict[Line, float] = defaultdict(float)
     for left, top, right, bottom in links:
-        for line in bands.get(round((top + bottom) / 2 / _BAND), [])[:_MOST_IN_A_BAND]:
+        for line in bands.get(round((top + bottom) / 2 / _BAND), ()):
             if top < line.y - line.size / 3 < bottom and left < line.right and line.left < right:
                 covered[line] += min(right, line.right) - max(left, line.left)
     for line, width in covered.items():

@@ -109,12 +109,14 @@ def with_tables(paragraphs: list[Paragraph], text: Callable[[Paragraph], str]) -
     """Replace the cells of each table by its rows. `text` joins the lines of a cell."""
     found: list[Paragraph] = []
     for rows in _runs_of_rows(paragraphs):
-        cells = [cell for row in rows for cell in row]
-        grid = _grid(rows, text) if len(rows) > 1 else None
+        if len(rows) == 1:
+            found += rows[0]
+            continue
+        cells, grid = [cell for row in rows for cell in row], _grid(rows, text)
         if facts := _facts(rows, grid, not found) if grid else []:
             for row, fact in zip(rows[-len(facts) :], facts, strict=True):
                 found.append(Paragraph([x for cell in row for x in cell.lines], Role.ROW, fact))
-        elif len(rows) > 1 and _are_figures([cell.text for cell in cells]):
+        elif _are_figures([cell.text for cell in cells]):
             # Figures mean nothing without their headers.
             found.append(Paragraph([x for cell in cells for x in cell.lines], Omission.FIGURE))
         else:
