@@ -26,6 +26,7 @@ from .roles import mark_content, mark_places
 from .selection import page_number, select
 from .tables import with_tables
 from .text import as_block, as_blocks
+from .words import page_text
 
 MAX_PAGES = 5000
 _PDFIUM = Lock()  # It is not safe in two threads, even on two files.
@@ -48,8 +49,9 @@ def _load(pdf: Any, numbers: set[int], most_characters: int) -> tuple[dict[int, 
     """Return the pages by number, and the numbers of those that hold only a picture."""
     pages, scans = {}, set()
     for number in sorted(numbers):
-        pdf_page = pdf[number - 1]
-        pages[number] = read_page(pdf_page, number)
+        pdf_page = pdf.get_page(number - 1)
+        with page_text(pdf_page) as text:
+            pages[number] = read_page(text, number)
         characters = sum(len(line.text) for line in pages[number].lines)
         if characters < _STRAY_CHARACTERS and any(pdf_page.get_objects([FPDF_PAGEOBJ_IMAGE])):
             scans.add(number)
@@ -81,17 +83,18 @@ def _blocks(pages: list[Page], layout: Layout) -> list[Block]:
 
 def _garbled_notes(blocks: list[Block]) -> list[str]:
     """Return a note if some of the text is gibberish, and raise an error if nearly all is."""
+    pages = {page_number(block) for block in blocks if block.left_out is Omission.GARBLED}
+    if not pages:
+        return []
     lengths: Counter[Omission | None] = Counter()
     for block in blocks:
         lengths[block.left_out] += block.text.count(" ") + 1
     cause = "its fonts do not say which letters they draw"
     if lengths[Omission.GARBLED] > 4 * lengths[None]:
         raise QGError(f"its text comes out as gibberish, as {cause}; run OCR on it first")
-    pages = sorted({page_number(block) for block in blocks if block.left_out is Omission.GARBLED})
     return [
         f"text on {len(pages)} of its pages comes out as gibberish and was left out; the first is "
-        f"page {first}, and OCR may recover it"
-        for first in pages[:1]
+        f"page {min(pages)}, and OCR may recover it"
     ]
 
 

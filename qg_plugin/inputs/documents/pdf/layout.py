@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
-from ..blocks import ends_sentence
+from ....text.sentences import ends_sentence
 from .lines import Line, Page
 
 LARGE, SMALL = 1.12, 0.95
@@ -17,7 +18,7 @@ _DIGITS = re.compile(r"\d+")
 _TALLEST_SLIDE = 46
 
 
-def body_size(lines: list[Line]) -> float:
+def _body_size(lines: list[Line]) -> float:
     """Return the size in which most of the text is set."""
     sizes: Counter[float] = Counter()
     for line in lines:
@@ -25,26 +26,9 @@ def body_size(lines: list[Line]) -> float:
     return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
-def whole_words(lines: list[Line]) -> set[str]:
-    """Return the words in lower case, without those that the end of a line may have cut."""
-    inner = " ".join(line.text.rpartition(" ")[0].partition(" ")[2] for line in lines)
-    return set(WORD.findall(" ".join(set(inner.lower().split()))))
-
-
 def imprint(line: Line) -> tuple[int, str]:
     """Return what stays the same when a line is repeated on other pages."""
     return round(line.y / 4), _DIGITS.sub("0", line.text)
-
-
-def _breaks_words(lines: list[Line], words: set[str]) -> bool:
-    """Tell whether words are hyphenated. A browser ends a line only at a hyphen that is there."""
-    joined = [
-        line.text[:-1].rpartition(" ")[2] + below.text.partition(" ")[0].rstrip(".,;:")
-        for line, below in pairwise(lines)
-        if line.text.endswith("-")
-    ]
-    known = sum(word.lower() in words for word in joined)
-    return len(joined) > len(lines) / 30 or known >= len(joined) / 4
 
 
 class Layout:
@@ -60,7 +44,7 @@ class Layout:
         # Reference lists and tables can outweigh the body, but they seldom start in lower case.
         prose = [line for line in own if not line.is_code]
         wrapped = [line for line in prose if line.text[0].islower() and len(line.text) > 30]
-        self.size = body_size(wrapped if len(wrapped) > len(prose) / 8 else prose or own)
+        self.size = _body_size(wrapped if len(wrapped) > len(prose) / 8 else prose or own)
         self.is_typescript = sum(line.is_code for line in lines) > 0.9 * len(lines)
         self.is_slides = (
             median(page.width / (page.height or 1) for page in sample) > 1.2
@@ -75,5 +59,21 @@ class Layout:
         )
         self.leading = steps[len(steps) // 3] if steps else 1.2
         """The distance between the lines of a paragraph, in ems."""
-        self.words = whole_words(lines)
-        self.breaks_words = _breaks_words(lines, self.words)
+        self._lines = lines
+
+    @cached_property
+    def words(self) -> set[str]:
+        """The words in lower case, without those that the end of a line may have cut."""
+        inner = " ".join(line.text.rpartition(" ")[0].partition(" ")[2] for line in self._lines)
+        return set(WORD.findall(" ".join(set(inner.lower().split()))))
+
+    @cached_property
+    def breaks_words(self) -> bool:
+        """Whether words are hyphenated. A browser ends a line only at a hyphen that is there."""
+        joined = [
+            line.text[:-1].rpartition(" ")[2] + below.text.partition(" ")[0].rstrip(".,;:")
+            for line, below in pairwise(self._lines)
+            if line.text.endswith("-")
+        ]
+        known = sum(word.lower() in self.words for word in joined)
+        return len(joined) > len(self._lines) / 30 or known >= len(joined) / 4

@@ -3,9 +3,13 @@
 import re
 from functools import partial
 from itertools import takewhile, zip_longest
+from operator import attrgetter
 
+from ....languages import ENGLISH
+from ....languages.language import any_of
 from ....records import Omission
-from ..blocks import FORMULA, ends_sentence
+from ....text.sentences import ends_sentence
+from ..blocks import FORMULA
 from ..references import is_prose
 from .fonts import spelled_share
 from .layout import LARGE, LONGEST_HEADING, SMALL, Layout
@@ -13,21 +17,23 @@ from .lines import Page
 from .paragraphs import Paragraph, Role
 from .slides import mark_slide
 
-FLOAT_NAMES, LISTING_NAMES = r"fig(?:ure|\.)?|table|scheme", "algorithm|listing"
 CAPTION = re.compile(
-    rf"(?i:{FLOAT_NAMES}|{LISTING_NAMES}) ?[A-Z]?[\dIVX]+(?:[.-]\d+)*"
+    rf"(?i:{any_of(ENGLISH.float_names | ENGLISH.listing_names)}) ?[A-Z]?[\dIVX]+(?:[.-]\d+)*"
     r"(?: ?[.:|–—](?: |$|(?=[A-Z]))|$| (?=[A-Z]))"
 )
 """Matches the label that starts a caption."""
-_LISTING = re.compile(f"(?i){LISTING_NAMES}")
+_LISTING = re.compile(f"(?i){any_of(ENGLISH.listing_names)}")
 _SECTION = re.compile(
     r"(?:\d\d?(?:\.\d\d?)+\.?|[IVX]+\.|[A-H]\.) [A-Z][^.,]*$|[\d. ]*[A-Z][A-Z -]{5,}$"
 )
 _NOTE_MARK = re.compile(r"[\d⁰¹²³⁴-⁹]{1,2}\.? ?[A-Za-z]|[*∗†‡§¶✩]")
 _OPERATOR = re.compile(rf"[=<>≤≥≈≠≡∈∑∏∫√±×→←⇒∀∃∂∪∩⊂⊆−+_^|{FORMULA}]")
-_LONG_WORD = re.compile(r"(?<![\w^])[A-Za-z][a-z]{2,}(?![\w(])|\b(?:is|of|to|in|we|be|as|by|if)\b")
+_LONG_WORD = re.compile(
+    rf"(?<![\w^])[A-Za-z][a-z]{{2,}}(?![\w(])|\b(?:{any_of(ENGLISH.two_letter_words)})\b"
+)
 _ASSIGNMENT = re.compile("←|:=")
 _SPELLING = re.compile(r"[^\W\d_]{2}")
+_IS_CODE, _IS_LINK = attrgetter("is_code"), attrgetter("is_link")
 # In paragraphs.
 _LARGEST_FLOAT = 80
 _LONGEST_LABEL, _SHORTEST_GIBBERISH = 120, 40
@@ -47,16 +53,18 @@ def mark_content(paragraphs: list[Paragraph], layout: Layout) -> None:
     text = " ".join(line.text for line in lines)
     # A typescript has no other font, and so no way to set code apart.
     is_typescript = layout.is_typescript or (
-        all(line.is_code for line in lines) and spelled_share(text.split()) > 0.9
+        all(map(_IS_CODE, lines)) and spelled_share(text.split()) > 0.9
     )
     is_page_garbled = text.count(FORMULA) > max(_SHORTEST_GIBBERISH, len(text) / 2)
     for paragraph in paragraphs:
         holes, text = paragraph.text.count(FORMULA), paragraph.text
-        is_maths = any(line.has_math_font for line in paragraph.lines)
-        is_long = is_page_garbled or (holes > _SHORTEST_GIBBERISH and not is_maths)
-        is_listing = not is_typescript and all(line.is_code for line in paragraph.lines)
+        is_garbled = holes > len(text) / 2 and (
+            is_page_garbled
+            or (holes > _SHORTEST_GIBBERISH and not any(x.has_math_font for x in paragraph.lines))
+        )
+        is_listing = not is_typescript and all(map(_IS_CODE, paragraph.lines))
         is_step = _ASSIGNMENT.search(text) and not (ends_sentence(text) or is_prose(text))
-        if is_long and holes > len(text) / 2:
+        if is_garbled:
             paragraph.role = Omission.GARBLED
         elif is_listing or is_step:
             paragraph.role = Omission.CODE
@@ -162,6 +170,6 @@ def mark_places(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None
             paragraph.role = Omission.FRAGMENT
     (mark_slide if layout.is_slides else _mark_page)(paragraphs, page, layout)
     for paragraph in paragraphs:
-        is_link = all(line.is_link for line in paragraph.lines) and not paragraph.text.endswith(".")
+        is_link = all(map(_IS_LINK, paragraph.lines)) and not paragraph.text.endswith(".")
         if paragraph.role is Role.PROSE and is_link:
             paragraph.role = Omission.FURNITURE
