@@ -1,4 +1,4 @@
-"""Scores by the protocol of Du et al. (2017), which both papers use; see docs/scoring.md."""
+"""Scores by the protocol of Du et al. (2017), which both papers use; see docs/guides/scoring.md."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,6 +1,6 @@
 """Implements Lu and Guo's adaptive copying neural network (ACNN).
 
-Its switches give their baselines too; docs/papers.md has the equations.
+Its switches give their baselines too; docs/reference/papers.md has the equations.
 """
 
 from itertools import chain

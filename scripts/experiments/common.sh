@@ -1,5 +1,5 @@
 # Each table's script sources this file, then calls `row` for each row and `table` at the end.
-# docs/experiments.md describes the arguments and the variables.
+# docs/guides/experiments.md describes the arguments and the variables.
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 root=$(cd "$here/../.." && pwd)

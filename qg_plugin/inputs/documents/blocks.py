@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from ...text.sentences import ends_sentence as ends_sentence
-
 MONOSPACED = re.compile(
     r"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|cm\w?tt|sftt|code\b"
 )

@@ -7,8 +7,8 @@ from itertools import pairwise
 from ...languages import ENGLISH
 from ...languages.language import any_of
 from ...records import Block, Omission
-from ...text.sentences import Span
-from .blocks import ends_sentence, is_code
+from ...text.sentences import Span, ends_sentence
+from .blocks import is_code
 from .file import DocumentFile
 
 _LINE = re.compile(r"\S(?:[^\r\n\f]*\S)?")
