@@ -21,8 +21,10 @@ dependencies:
       - fastapi>=0.118
       - filelock>=3.20
       - genanki>=0.13
+      - gguf>=0.19
       - lxml>=5
-      - onnxruntime>=1.20
+      - onnxruntime>=1.23
+      - openai>=3
       - peft>=0.17
       - py3langid>=0.4
       - pyarrow>=17
@@ -37,6 +39,7 @@ dependencies:
       - transformers==5.*
       - uvicorn
       - webvtt-py>=1
+      - xllamacpp>=2026.10
       - anki
       - bm25s
       - build==1.*

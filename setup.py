@@ -25,10 +25,12 @@ setup(
         "fastapi>=0.118",  # From there on, a dependency lasts until a streamed reply ends.
         "filelock>=3.20",
         "genanki>=0.13",
+        "gguf>=0.19",
         "jinja2",
         "lxml>=5",
         "numpy",
-        "onnxruntime>=1.20",
+        "onnxruntime>=1.23",
+        "openai>=3",
         "py3langid>=0.4",
         "pylatexenc>=2.11,<3",
         "pypdfium2>=5",
@@ -44,6 +46,7 @@ setup(
         "transformers>=4.56",
         "uvicorn",
         "webvtt-py>=1",
+        "xllamacpp>=2026.10",
     ],
     extras_require={
         "contextual": ["h5py"],

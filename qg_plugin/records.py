@@ -187,6 +187,14 @@ class Request(NamedTuple):
     """All of the document's statements, among which this one is at `position`."""
     position: int = 0
     seed: int = 0
+    kind: str = "short"
+    variant: int = 0
+    """Which form of its kind it is to be, such as true or false."""
+    term: str = ""
+    """The key term that the statement introduces, if it has one."""
+    level: str | None = None
+    title: str = ""
+    """What the whole document is about."""
 
     @property
     def passage(self) -> Passage:

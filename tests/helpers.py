@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 
 import qg_plugin
-from qg_plugin.backends.base import Backend
+from qg_plugin.backends.base import Backend, Model
 from qg_plugin.nets.acnn import ACNN
 from qg_plugin.nets.config import LSTMConfig, TransformerConfig
 from qg_plugin.nets.transformer import CopyTransformer
@@ -41,6 +41,7 @@ class Parrot(Backend):
     why_few = "no more passed"
 
     def __init__(self, before_batch=lambda: None):
+        super().__init__(Model("parrot"))
         self.batches, self.before_batch = [], before_batch
 
     def propose(self, requests):

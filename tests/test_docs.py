@@ -4,7 +4,6 @@ docs/development.md describes the comments that mark a block.
 """
 
 import gzip
-import inspect
 import io
 import re
 import shlex
@@ -17,8 +16,8 @@ import pyarrow
 import pytest
 from helpers import ROOT, TINY, Parrot, run, toy_pairs, write_jsonl
 from pyarrow import parquet
+from scripted_chat import Scripted
 
-from qg_plugin import QuestionGenerator
 from qg_plugin.backends import BACKENDS
 from qg_plugin.cli.main import _parser
 
@@ -35,7 +34,6 @@ RUN = [
     *sorted(DOCS.glob("guides/*.md")),
 ]
 NEVER_RUN = (["qg", "serve"], ["pytest"])  # One never ends, and the other would run this file.
-DEFAULT_MODEL = inspect.signature(QuestionGenerator.load).parameters["model"].default
 FENCED = re.compile(r"(?ms)^(?:<!-- ([^\n]*) -->\n)?```(\w*)\n(.*?)^```$")
 
 
@@ -52,26 +50,23 @@ class Command(NamedTuple):
 
 
 class StandIn(Parrot):
-    """Takes the place of the default model, which is slow and must be fetched."""
+    """Takes the place of the default models, which are slow and must be fetched."""
 
-    finds_distractors = can_sample = True
+    can_sample, engine = True, Scripted()
 
     def __init__(self, model):
         super().__init__()
-        self.model = model
+        self.model, self.is_chat_model = model, model.name == "tutor"
 
     @classmethod
     def accepts(cls, model):
-        return model.name == DEFAULT_MODEL
+        return model.name in ("tutor", "t5")
 
     def fingerprint(self):
         return "stand-in"
 
     def _items(self, *passage):
         return [item._replace(score=1.0) for item in super()._items(*passage)]
-
-    def choices(self, pairs):
-        return [(item.answer_text, "red", "green", "blue") for _, item in pairs]
 
     def sample(self, draws):
         return [self.write_one_each(one.requests) for one in draws]

@@ -43,6 +43,9 @@ class Backwards(Kind):
 
     label, has_answer_line = "Spell it backwards", True
 
+    def suits(self, backend):
+        return backend.finds_answers
+
     def shape(self, backend, checked):
         return [
             [one._replace(answer=None, reworded_answer=one.answer_text[::-1]) for one in items]
@@ -74,7 +77,7 @@ def test_python_and_the_server_take_them():
     assert [one.answer for one in generator.ask(FACT, kind="backwards")] == ["2081"]
     client = TestClient(create_app(generator), base_url="http://localhost")
     service = client.get("/api/service").json()
-    assert service["kinds"] == ["short", "cloze", "backwards"]
+    assert service["kinds"] == ["short", "choice", "cloze", "backwards"]
     assert service["kind_labels"]["backwards"] == "Spell it backwards"
     first = client.post("/api/questions?kind=backwards", content=FACT).text.splitlines()[0]
     assert json.loads(first)["question"]["answer"] == "2081"

@@ -5,11 +5,17 @@ and not on the cores, the workers or where an earlier run stopped.
 """
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import Any
 
+from ..backends.base import Backend
+from ..errors import QGError
 from ..inputs.reading import Input
 from ..records import Document, Question, Record, Skipped
+from .loop import Job, Result, run_batch
 from .options import AskOptions
+from .sampling import sampled
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +50,42 @@ def chunks(
             chunk, requests, characters = [], 0, 0
     if chunk:
         yield chunk
+
+
+def _finish(job: Job, on_progress: Callable[[int], object]) -> Iterator[Question]:
+    """Yield the job's questions in order. If its model fails, those that are done come first."""
+    results: list[Result] = []
+    failure = None
+    try:
+        while not job.is_done:
+            on_progress(run_batch(job.backend, [job], job.backend.batch_size))
+            results += job.new_results()
+    except QGError as error:
+        failure = error
+    for _, value in sorted(results, key=lambda result: result.position):
+        if isinstance(value, Question):
+            yield value
+        else:
+            logger.warning("%s", value)
+    if failure:
+        raise failure
+
+
+def ask_chunk(
+    backend: Backend,
+    chunk: Chunk,
+    options: AskOptions,
+    on_progress: Callable[[int], object] = lambda _: None,
+) -> Iterator[Outcome]:
+    """Yield a chunk's outcomes in order, with no running numbers. Neighbours share batches."""
+    for input_type, run in groupby(chunk, type):
+        inputs: list[Any] = list(run)
+        if input_type is Skipped:
+            yield from inputs
+        elif options.samples:
+            yield from sampled(backend, inputs, options)
+        else:
+            yield from _finish(Job(backend, inputs, options), on_progress)
 
 
 def numbered(outcomes: Iterable[Outcome], keep_places: bool = False) -> Iterator[Question]:

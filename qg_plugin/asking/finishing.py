@@ -4,7 +4,7 @@ from ..records import NO_ID, Document, Evidence, Item, Question, Record, Request
 from ..text.sentences import sentences_around
 
 
-def finished(origin: Document | Record, request: Request, item: Item, kind: str) -> Question:
+def finished(origin: Document | Record, request: Request, item: Item) -> Question:
     """A record keeps its whole text as the context, and a lead is never part of one."""
     statement, (paragraph, first, last) = request.statement, item.passage
     is_whole = request.is_required or (isinstance(origin, Document) and origin.is_chunk)
@@ -24,6 +24,6 @@ def finished(origin: Document | Record, request: Request, item: Item, kind: str)
         score=item.score,
         choices=item.choices,
         title=origin.title,
-        kind=kind,
+        kind=request.kind,
         evidence=(Evidence(source, paragraph[first:last]),) if item.question else (),
     )

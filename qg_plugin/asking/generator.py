@@ -1,12 +1,10 @@
 """`QuestionGenerator`, the Python API."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..backends import find_backend
 from ..backends.base import Backend
 from ..errors import QGError, as_qg_error, check_type
 from ..inputs.documents import from_text
@@ -15,12 +13,9 @@ from ..inputs.reading import Input
 from ..inputs.sources import Inputs, Paths
 from ..kinds import DEFAULT_KIND
 from ..records import Question, Skipped
-from .chunks import Chunk, Outcome, chunks, numbered
-from .loop import Job, Result, run_batch
+from .chunks import ask_chunk, chunks, numbered
+from .models import ModelChoice
 from .options import AskOptions
-from .sampling import sampled
-
-logger = logging.getLogger(__name__)
 
 
 def _listed(name: str, texts: Any) -> list[str]:
@@ -30,10 +25,11 @@ def _listed(name: str, texts: Any) -> list[str]:
 
 
 class QuestionGenerator:
-    """Asks questions with one loaded backend. Several threads can share it."""
+    """Asks questions. Several threads can share one."""
 
-    def __init__(self, backend: Backend) -> None:
-        self.backend = backend
+    def __init__(self, models: ModelChoice | Backend) -> None:
+        """A backend that is given here must be loaded."""
+        self._models = models
         self.on_progress: Callable[[int], object] = lambda _: None
         """This is called now and then with the number of sentences just finished."""
 
@@ -41,16 +37,29 @@ class QuestionGenerator:
     @as_qg_error()
     def load(
         cls,
-        model: str | Path = "t5",
+        model: str | Path | None = None,
         *,
         beam: int | None = None,
-        device: str = "cpu",
+        device: str | None = None,
         int8: bool = True,
+        endpoint: str | None = None,
     ) -> "QuestionGenerator":
-        """Load "t5", "copy", a folder from `qg export`, or a fairseq checkpoint."""
-        backend = find_backend(model, beam, device, int8)
-        backend.load()
-        return cls(backend)
+        """Load a model by its name or path. With none, each default loads when it is needed."""
+        models = ModelChoice(model, beam, device, int8, endpoint)
+        return cls(models if models.name is None else models.loaded(AskOptions(), False))
+
+    @as_qg_error()
+    def backend_for(self, options: AskOptions, only_records: bool = False) -> Backend:
+        """Return the loaded backend for a request, or refuse what it cannot do."""
+        models = self._models
+        backend = models if isinstance(models, Backend) else models.loaded(options, only_records)
+        options.check_for(backend)
+        return backend
+
+    @property
+    def backend(self) -> Backend:
+        """The backend for documents."""
+        return self.backend_for(AskOptions())
 
     def ask(
         self,
@@ -60,11 +69,13 @@ class QuestionGenerator:
         kind: str = DEFAULT_KIND,
         seed: int = 0,
         samples: int | None = None,
+        about: str | None = None,
+        level: str | None = None,
     ) -> list[Question]:
         """Return `n` questions about a document, or all that are worth asking, in its order."""
         check_type("the text", text, str, "one string (see ask_each and ask_files)")
         document = from_text(text_record("the text", text))
-        return list(self.ask_all([document], AskOptions(n, kind, seed, samples)))
+        return list(self.ask_all([document], AskOptions(n, kind, seed, samples, about, level)))
 
     @as_qg_error()
     def ask_files(
@@ -75,14 +86,16 @@ class QuestionGenerator:
         kind: str = DEFAULT_KIND,
         seed: int = 0,
         samples: int | None = None,
+        about: str | None = None,
+        level: str | None = None,
         pages: str | None = None,
         text_field: str | None = None,
     ) -> list[Question]:
         """Do as `qg ask` does. What is bad in a folder is logged as an error, and passed over."""
-        options = AskOptions(n, kind, seed, samples)
+        options = AskOptions(n, kind, seed, samples, about, level)
         inputs = Inputs(paths, options.read_options(pages, text_field), strict=True)
         inputs.report_passed_over()
-        return list(self.ask_all(inputs, options))
+        return list(self.ask_all(inputs, options, inputs.are_all_rows))
 
     def ask_each(
         self, contexts: Iterable[str], answers: Iterable[str] | None = None
@@ -93,34 +106,14 @@ class QuestionGenerator:
         if len(answers) != len(contexts):
             raise QGError(f"there are {len(contexts)} contexts, but {len(answers)} answers")
         pairs = enumerate(zip(contexts, answers, strict=True), 1)
-        return list(self.ask_all((text_record(f"context {n}", *p) for n, p in pairs), AskOptions()))
+        records = (text_record(f"context {number}", *pair) for number, pair in pairs)
+        return list(self.ask_all(records, AskOptions(), only_records=True))
 
-    def ask_all(self, inputs: Iterable[Input | Skipped], options: AskOptions) -> Iterator[Question]:
+    def ask_all(
+        self, inputs: Iterable[Input | Skipped], options: AskOptions, only_records: bool = False
+    ) -> Iterator[Question]:
         """Yield the questions for any number of inputs, lazily and in order."""
-        options.check_for(self.backend)
-        cut = chunks(inputs, options, self.backend.batch_size)
-        return numbered(chain.from_iterable(self.ask_chunk(chunk, options) for chunk in cut))
-
-    def ask_chunk(self, chunk: Chunk, options: AskOptions) -> list[Outcome]:
-        """Return a chunk's outcomes in order, with no running numbers. Neighbours share batches."""
-        outcomes: list[Outcome] = []
-        for input_type, run in groupby(chunk, type):
-            inputs: list[Any] = list(run)
-            if input_type is Skipped:
-                outcomes += inputs
-            elif options.samples:
-                outcomes += sampled(self.backend, inputs, options)
-            else:
-                outcomes += self._finish(Job(self.backend, inputs, options))
-        return outcomes
-
-    def _finish(self, job: Job) -> Iterator[Question]:
-        results: list[Result] = []
-        while not job.is_done:
-            self.on_progress(run_batch(self.backend, [job], self.backend.batch_size))
-            results += job.new_results()
-        for _, value in sorted(results, key=lambda result: result.position):
-            if isinstance(value, Question):
-                yield value
-            else:
-                logger.warning("%s", value)
+        backend = self.backend_for(options, only_records)
+        cut = chunks(inputs, options, backend.batch_size)
+        done = (ask_chunk(backend, chunk, options, self.on_progress) for chunk in cut)
+        return numbered(chain.from_iterable(done))

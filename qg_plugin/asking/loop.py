@@ -7,12 +7,13 @@ then hands over its new results.
 import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import NamedTuple
 
 from ..backends.base import Backend
 from ..inputs.reading import Input
-from ..kinds import KINDS
+from ..kinds import DEFAULT_KIND, KINDS
 from ..records import Item, Question, Record, Request
 from ..text.language import is_english
 from .finishing import finished
@@ -35,7 +36,7 @@ class Job:
     """One caller's documents and records, and what is asked of them."""
 
     def __init__(self, backend: Backend, inputs: Sequence[Input], options: AskOptions) -> None:
-        self._backend, self._inputs, self.options = backend, inputs, options
+        self.backend, self._inputs, self.options = backend, inputs, options
         self._unopened = deque(range(len(inputs)))
         self._open: dict[int, Selector] = {}
         self._handed_over: dict[int, int] = {}
@@ -50,9 +51,9 @@ class Job:
         while self._unopened:
             one = self._inputs[number := self._unopened.popleft()]
             self._open[number] = (
-                RecordSelector(one)
+                RecordSelector(one, self.options)
                 if isinstance(one, Record)
-                else QuestionSelector(one, self.options, self._backend)
+                else QuestionSelector(one, self.options, self.backend)
             )
             yield self._open[number]
 
@@ -65,7 +66,7 @@ class Job:
         for number, selector in list(self._open.items()):
             origin = self._inputs[number]
             for pick in selector.picks[self._handed_over.pop(number, 0) :]:
-                yield Result((number, *pick.position), finished(origin, *pick, self.options.kind))
+                yield Result((number, *pick.position), finished(origin, *pick))
             if selector.wanted(1):
                 self._handed_over[number] = len(selector.picks)
             else:
@@ -91,17 +92,46 @@ def _write_checked(backend: Backend, requests: Sequence[Request]) -> list[list[I
     return [sorted(items, key=lambda item: item.answer or ()) for items in sound]
 
 
-def run_batch(backend: Backend, jobs: Sequence[Job], most_each: int) -> int:
-    """Run one batch with up to so many requests of each job, and return its size."""
-    batch = [(job.options.kind, *one) for job in jobs for one in job.wanted(most_each)]
-    requests, items = [request for *_, request in batch], dict[int, list[Item]]()
+def _from_pairs(backend: Backend, requests: Sequence[Request]) -> list[list[Item]]:
+    """Have the backend write pairs, check them, and shape them into each request's kind."""
+    items: dict[int, list[Item]] = {}
     for is_required, write in ((True, _write_required), (False, _write_checked)):
         if rows := [row for row, one in enumerate(requests) if one.is_required == is_required]:
             items.update(zip(rows, write(backend, [requests[row] for row in rows]), strict=True))
     for name, kind in KINDS.items():
-        if rows := [row for row, (wanted, *_) in enumerate(batch) if wanted == name]:
+        if rows := [row for row, one in enumerate(requests) if one.kind == name]:
             shaped = kind.shape(backend, [(requests[row], items[row]) for row in rows])
             items.update(zip(rows, shaped, strict=True))
-    for row, (_, selector, _) in enumerate(batch):
-        selector.take(items[row])
+    return [items[row] for row in range(len(requests))]
+
+
+def _from_chat(backend: Backend, requests: Sequence[Request]) -> list[list[Item]]:
+    """Have each request's kind prompt the chat model, which writes one item and marks it."""
+
+    def compose(request: Request) -> list[Item]:
+        if not request.passage.sentence.strip():
+            return [Item(request.passage, "")]
+        item = KINDS[request.kind].compose(backend.engine, request)
+        return (
+            [item]
+            if not item.flaw or (request.is_required and request.kind == DEFAULT_KIND)
+            else []
+        )
+
+    if backend.engine.requests_at_once == 1:
+        return list(map(compose, requests))
+    pool = ThreadPoolExecutor(backend.engine.requests_at_once)
+    try:
+        return list(pool.map(compose, requests))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def run_batch(backend: Backend, jobs: Sequence[Job], most_each: int) -> int:
+    """Run one batch with up to so many requests of each job, and return its size."""
+    batch = [one for job in jobs for one in job.wanted(most_each)]
+    make = _from_chat if backend.is_chat_model else _from_pairs
+    made = make(backend, [request for _, request in batch])
+    for (selector, _), items in zip(batch, made, strict=True):
+        selector.take(items)
     return len(batch)

@@ -34,4 +34,4 @@ def sampled(
     draws = [_draws(document, options) for document in documents]
     for document, (requests, _), items in zip(documents, draws, backend.sample(draws), strict=True):
         for request, item in zip(requests, items, strict=True):
-            yield finished(document, request, item, options.kind)
+            yield finished(document, request, item)

@@ -29,6 +29,10 @@ class Spreader:
             self._untried[self._part_of[index]].append(index)
         self._rounds = Counter[int]()
 
+    def term(self, _index: int) -> str:
+        """Only a chat model is told a sentence's key term."""
+        return ""
+
     def next_round(self, answered: Iterable[int], count: int, breadth: int) -> list[list[int]]:
         """Return up to `count` groups of `breadth` statements, each group for one question.
 

@@ -38,7 +38,7 @@ def _report_cuts(requests: Iterable[Request]) -> None:
 
 
 class AdapterBackend(Backend):
-    takes_answers = finds_answers = finds_distractors = can_sample = True
+    takes_answers = finds_answers = can_sample = True
     why_few = "no more passed the reader's check"
     checker: ReaderChecker
 
@@ -48,17 +48,14 @@ class AdapterBackend(Backend):
 
     def load(self) -> None:
         from ..checks.reader import Reader
-        from ..pretrained.names import NameFinder
         from ..pretrained.writer import Writer
         from ..search.devices import choose_device
         from ..search.settings import SearchSettings
-        from .distractors.finder import DistractorFinder
 
-        model, device = self.model, choose_device(self.model.device)
+        model, device = self.model, choose_device(self.model.device or "cpu")
         settings = SearchSettings(BEAM if model.beam is None else model.beam)
         self.writer = Writer(model.stored, settings.beam, device, model.int8)
-        self.checker = ReaderChecker(reader := Reader(device, model.int8))
-        self._distractors = DistractorFinder(self.writer, reader, NameFinder(device, model.int8))
+        self.checker = ReaderChecker(Reader(device, model.int8))
 
     def write_one_each(self, requests: Sequence[Request]) -> list[Item]:
         _report_cuts(requests)
@@ -110,6 +107,3 @@ class AdapterBackend(Backend):
             ]
             for (passages, _), written in zip(asked, self.writer.samples(asked), strict=True)
         ]
-
-    def choices(self, pairs: Sequence[tuple[Request, Item]]) -> list[tuple[str, ...] | None]:
-        return self._distractors.choices(pairs)

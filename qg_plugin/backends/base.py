@@ -1,14 +1,17 @@
 """What every backend is given, and what it must do."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..chat.engine import Engine
+from ..chat.remembering import RememberingEngine, Store
 from ..checks.checker import Checker
-from ..errors import check_type
+from ..errors import QGError, check_type
 from ..records import Item, Request
 
 if TYPE_CHECKING:
@@ -21,13 +24,17 @@ class Model:
 
     name: str | Path
     beam: int | None = None
-    device: str = "cpu"
+    device: str | None = None
+    """By default a chat model uses a GPU if its engine has one, and other models use the CPU."""
     int8: bool = True
+    endpoint: str | None = None
 
     def __post_init__(self) -> None:
         check_type("the model", self.name, str | os.PathLike, "a name or a path")
         check_type("the beam", self.beam, int | None, "a whole number")
-        check_type("the device", self.device, str, "a string")
+        check_type("the device", self.device, str | None, "a string")
+        if self.endpoint is not None and not re.match(r"https?://[^/\s]+\S*$", str(self.endpoint)):
+            raise QGError("the endpoint must be a URL, such as http://localhost:11434/v1")
 
     @cached_property
     def stored(self) -> "Stored":
@@ -52,7 +59,8 @@ class Backend:
     """Whether it can ask for an answer that it is given."""
     finds_answers = False
     """Whether its items have answers, which every kind but `short` needs."""
-    finds_distractors = False
+    is_chat_model = False
+    """Whether the kinds prompt its `engine` themselves, in place of the methods below."""
     can_sample = False
     batch_size = 32
     """So many requests fill its batches, while memory stays flat and progress shows."""
@@ -62,6 +70,8 @@ class Backend:
     """Explains why a document may have fewer questions than were asked for."""
     checker = Checker()
     """Judges its items. `load` may replace this."""
+    replies: Store | None = None
+    """Where a chat model's replies are saved as they come, if anywhere."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -73,11 +83,21 @@ class Backend:
 
     def fingerprint(self) -> str:
         """Return a text that changes whenever the same input could get other questions."""
-        model = self.model
-        return repr((model.stored.digest(), model.beam, model.device.partition(":")[0], model.int8))
+        model, device = self.model, (self.model.device or "cpu").partition(":")[0]
+        return repr((model.stored.digest(), model.beam, device, model.int8))
 
     def load(self) -> None:
         """Make the model ready to run, fetching and converting it if need be."""
+
+    @cached_property
+    def engine(self) -> Engine:
+        """The chat model to prompt. A backend that is none borrows `tutor`, for distractors."""
+        from ..chat.tutor import load_tutor
+
+        return self.remembering(load_tutor(may_use_gpu=self.model.device != "cpu"))
+
+    def remembering(self, engine: Engine) -> Engine:
+        return RememberingEngine(engine, self.replies) if self.replies else engine
 
     def write_one_each(self, requests: Sequence[Request]) -> list[Item]:
         """Write exactly one question for each request, without filtering."""
@@ -89,8 +109,4 @@ class Backend:
 
     def sample(self, draws: Sequence[Draws]) -> list[list[Item]]:
         """Draw a question for each request. A record's questions depend on its own draws alone."""
-        raise NotImplementedError
-
-    def choices(self, pairs: Sequence[tuple[Request, Item]]) -> list[tuple[str, ...] | None]:
-        """Return each item's answer shuffled among distractors, or None if too few are fair."""
         raise NotImplementedError

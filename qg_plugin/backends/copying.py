@@ -34,7 +34,7 @@ class CopyingBackend(Backend):
         from ..search.decoding import Searcher
 
         model = self.model
-        self.searcher = Searcher.load(model.stored, model.beam, model.device, model.int8)
+        self.searcher = Searcher.load(model.stored, model.beam, model.device or "cpu", model.int8)
         self.vocabulary = self.searcher.network.vocabulary
         self.takes_answers = self.vocabulary.config.answer_aware
         if self.vocabulary.needs_tagger:

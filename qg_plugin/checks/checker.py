@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..pretrained.prompts import asked_span, seen_span
 from ..records import Item
 from ..text.answers import overlap_f1
-from .rules import flaw
+from .rules import LOSES_OWNER, flaw, loses_owner
 
 if TYPE_CHECKING:
     from .reader import Reader, ReaderAnswer
@@ -57,9 +57,14 @@ class ReaderChecker(Checker):
         return [scored.get(item, item) for item in items]
 
     def check(self, items: Sequence[Item]) -> list[Item]:
-        items = [i._replace(flaw=i.flaw or flaw(i.question, i.answer_text or "")) for i in items]
+        items = [item._replace(flaw=_broken_rule(item)) for item in items]
         read = iter(self._read([item for item in items if not item.flaw]))
         return [item if item.flaw else _judged(*next(read)) for item in items]
+
+
+def _broken_rule(item: Item) -> str | None:
+    found = item.flaw or flaw(item.question, item.answer_text or "")
+    return found or (LOSES_OWNER if loses_owner(item) else None)
 
 
 def _scored(item: Item, reply: "ReaderAnswer") -> Item:

@@ -1,14 +1,16 @@
 """Finds the questions that ask for a fact that an earlier one has."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from ..text.answers import overlap_f1
+from ..text.keys import stem
 from .rules import mostly_in, topic_words
 
 # Two pairs are the same if their questions have this share in common, and their answers too.
 _SIMILAR = 0.5
+_SAME_IDEA = 0.62
 # Only so many earlier pairs are compared for each word, so that a book takes linear time.
 _RECALL = 200
 
@@ -46,4 +48,25 @@ class DuplicateFilter:
         for word in topic_words(answer) or [answer] if answer else []:
             self._by_answer_word[word].append((answer or "", about))
         self._questions.add(question.casefold())
+        return True
+
+
+class IdeaFilter(DuplicateFilter):
+    """Also refuses an item that has an earlier one's key, or mostly its words in any role."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._ideas = deque[tuple[set[str], set[str]]](maxlen=_RECALL)
+
+    def admit(self, question: str, answer: str | None) -> bool:
+        key = set(map(stem, topic_words(answer or "")))
+        idea = key | set(map(stem, topic_words(question)))
+        repeats = any(
+            (key and key == other_key)
+            or len(idea & other) > _SAME_IDEA * min(len(idea), len(other))
+            for other_key, other in self._ideas
+        )
+        if repeats or not super().admit(question, answer):
+            return False
+        self._ideas.append((key, idea))
         return True

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 
 from ..languages import ENGLISH
+from ..records import Item
 from ..text.keys import content_words, fold
 
-GARBLED = "is garbled"
+GARBLED, NEEDS_PASSAGE = "is garbled", "cannot stand alone"
+GIVES_AWAY, LOSES_OWNER = "gives its answer away", "gives a proposal or an opinion as fact"
 _WORD = re.compile(r"[^\W_]+")
 # A model may copy the marks of its prompt.
 _PROMPT_MARK = re.compile(r"\[\[|\]\]|\*\*")
@@ -41,14 +43,30 @@ def _dangles(word: str, before: list[str]) -> bool:
     return word in ENGLISH.pointing_words
 
 
+def needs_passage(text: str, within: int | None = None) -> bool:
+    """Tell whether an item speaks of its passage, or of something that only the passage names.
+
+    Only the first `within` words are searched for a pronoun that has nothing to refer to.
+    """
+    if ENGLISH.mentions_the_text.search(text) or _PROMPT_MARK.search(text):
+        return True
+    words = _WORD.findall(ENGLISH.dummy_pronoun.sub("", text))[:within]
+    return any(_dangles(word, words[:place]) for place, word in enumerate(words))
+
+
 def stands_alone(question: str) -> bool:
     """Tell whether someone who does not have the passage in view knows what is asked."""
-    if ENGLISH.mentions_the_text.search(question) or _PROMPT_MARK.search(question):
+    names_enough = len(topic_words(question)) >= (3 if ENGLISH.only_a_verb.match(question) else 2)
+    return names_enough and not needs_passage(question)
+
+
+def loses_owner(item: Item) -> bool:
+    """Tell whether the item gives a proposal, an opinion or a supposition as plain fact."""
+    cue = ENGLISH.not_asserted.search(item.passage.paragraph, *item.passage[1:])
+    if not cue or (item.answer and item.answer[1] <= cue.start()):
         return False
-    if len(topic_words(question)) < (3 if ENGLISH.only_a_verb.match(question) else 2):
-        return False
-    words = _WORD.findall(ENGLISH.dummy_pronoun.sub("", question))
-    return not any(_dangles(word, words[:place]) for place, word in enumerate(words))
+    told = f"{item.question} {item.answer_text}"
+    return not (ENGLISH.not_asserted.search(told) or ENGLISH.hedge.search(told))
 
 
 def flaw(question: str, answer: str) -> str | None:
@@ -56,11 +74,11 @@ def flaw(question: str, answer: str) -> str | None:
     if not question.endswith("?") or "\ufffd" in question:
         return "is not a finished question"
     if gives_away(question, answer):
-        return "gives its answer away"
+        return GIVES_AWAY
     if max(Counter(content_words(question)).values(), default=0) > 1:
         return GARBLED
     if ENGLISH.asks_for_year.search(question) and not _ENDS_IN_DIGIT.search(answer):
         return GARBLED
     if ENGLISH.vague_answer.search(answer):
         return "has a vague answer"
-    return None if stands_alone(question) else "cannot stand alone"
+    return None if stands_alone(question) else NEEDS_PASSAGE

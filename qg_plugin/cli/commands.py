@@ -1,6 +1,8 @@
 """What each `qg` subcommand does with its arguments."""
 
 from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,18 +18,19 @@ def _load_searcher(args: Namespace) -> "Searcher":
     from ..nets.storage import read_model
     from ..search.decoding import Searcher
 
-    return Searcher.load(read_model(args.model), args.beam, args.device, not args.no_int8)
+    return Searcher.load(read_model(args.model), args.beam, args.device or "cpu", not args.no_int8)
 
 
 def _model_options(args: Namespace) -> dict[str, Any]:
-    return {"model": args.model, "beam": args.beam, "device": args.device, "int8": not args.no_int8}
+    names = ("model", "beam", "device", "endpoint")
+    return {name: getattr(args, name) for name in names} | {"int8": not args.no_int8}
 
 
 def ask(args: Namespace) -> None:
     from ..files.text import STDIN
     from ..runs.run import ask_corpus
 
-    names = "n samples kind seed lines pages text_field format ray workers".split()
+    names = "n samples kind seed about level lines pages text_field format ray workers".split()
     options = {name: getattr(args, name) for name in names} | _model_options(args)
     summary = ask_corpus(args.inputs or STDIN, args.output, **options)
     unread = [f"{summary.bad_files} of {summary.files} files"] * bool(summary.bad_files)
@@ -41,14 +44,24 @@ def read(args: Namespace) -> None:
     from ..files.jsonl import json_line
     from ..files.text import STDIN
     from ..files.writing import text_output
-    from ..inputs.preview import read_passages, write_preview
+    from ..inputs.preview import UNREADABLE, Excerpt, read_passages, write_preview
 
-    excerpts = read_passages(args.inputs or STDIN, pages=args.pages, text_field=args.text_field)
+    reasons = Counter[str | None]()
+
+    def excerpts() -> Iterator[Excerpt]:
+        for one in read_passages(
+            args.inputs or STDIN, pages=args.pages, text_field=args.text_field
+        ):
+            reasons[one.left_out] += 1
+            yield one
+
     with text_output() as output:
         if args.format == "jsonl":
-            output.writelines(json_line(vars(one)) for one in excerpts)
+            output.writelines(json_line(vars(one)) for one in excerpts())
         else:
-            write_preview(excerpts, output)
+            write_preview(excerpts(), output)
+    if count := reasons[UNREADABLE]:
+        raise QGError(f"{count:,} of the files or records {UNREADABLE}; the rest are shown")
 
 
 def serve(args: Namespace) -> None:

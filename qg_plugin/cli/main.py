@@ -8,10 +8,12 @@ from typing import Any
 
 from .. import __version__
 from ..kinds import DEFAULT_KIND, KINDS
+from ..kinds.prompting import LEVELS
 from ..outputs import FORMATS
 from . import commands
 from .reporting import run_reported
 
+_OWN_NETWORK = "copy, an exported folder or a checkpoint"
 _SPLITS = ("train", "valid", "test")
 
 
@@ -62,17 +64,27 @@ def _add(group: Any, name: str, summary: str, run: object) -> ArgumentParser:
     return parser
 
 
-def _add_model(parser: ArgumentParser, default: str | None = "copy") -> None:
-    kinds = ("t5, copy" if default == "t5" else "copy") + ", an exported folder or a checkpoint"
-    parser.add_argument(
-        "--model", default=default, help=f"{kinds} (default: {default})" if default else kinds
-    )
+def _add_model(parser: ArgumentParser, about: str, default: str | None = None) -> None:
+    parser.add_argument("--model", default=default, help=about)
     parser.add_argument(
         "--beam", type=_positive, metavar="K", help="beam width (default: the model's own)"
     )
-    parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
+    parser.add_argument(
+        "--device", help="cpu, cuda or cuda:N (default: cpu; a chat model takes a GPU if it can)"
+    )
     parser.add_argument(
         "--no-int8", action="store_true", help="use fp32 weights on a CPU; slower, and exact"
+    )
+
+
+def _add_any_model(parser: ArgumentParser) -> None:
+    _add_model(
+        parser,
+        "tutor, t5, copy, a .gguf file, an exported folder, a checkpoint, or a name on --endpoint "
+        "(default: tutor; t5 for --lines, --samples and short questions about records)",
+    )
+    parser.add_argument(
+        "--endpoint", metavar="URL", help="an OpenAI-compatible server; its key is in QG_API_KEY"
     )
 
 
@@ -83,7 +95,7 @@ def _add_json(parser: ArgumentParser) -> None:
 def _add_ask(group: Any) -> None:
     ask = _add(group, "ask", "write questions about text", commands.ask)
     _add_inputs(ask)
-    _add_model(ask, "t5")
+    _add_any_model(ask)
     amount = ask.add_mutually_exclusive_group()
     amount.add_argument(
         "-n", type=_positive, help="questions per document (default: all worth asking)"
@@ -97,10 +109,12 @@ def _add_ask(group: Any) -> None:
     )
     ask.add_argument(
         "--kind",
-        choices=KINDS,
+        metavar="KIND[,KIND...]",
         default=DEFAULT_KIND,
-        help=", ".join(kind.label.lower() for kind in KINDS.values()) + " (default: %(default)s)",
+        help=f"{', '.join(KINDS)}, or a mix (default: {DEFAULT_KIND})",
     )
+    ask.add_argument("--about", metavar="TEXT", help="a topic, an objective or a list of terms")
+    ask.add_argument("--level", choices=LEVELS, help="how deep a chat model's items go")
     ask.add_argument(
         "--seed", type=int, default=0, help="another gives other questions (default: 0)"
     )
@@ -137,7 +151,7 @@ def _port(text: str) -> int:
 
 def _add_serve(group: Any) -> None:
     serve = _add(group, "serve", "open a page and an HTTP API on this machine", commands.serve)
-    _add_model(serve, "t5")
+    _add_any_model(serve)
     serve.add_argument(
         "--port", type=_port, default=8000, help="0 for any free one (default: 8000)"
     )
@@ -201,7 +215,7 @@ def _add_analyze(group: Any) -> None:
     summary = "count the words that placeholders save or, with --model, what a model copies"
     analyze = _add(group, "analyze", summary, commands.analyze)
     analyze.add_argument("data", type=Path, metavar="FOLDER", help="what `qg prepare` wrote")
-    _add_model(analyze, default=None)
+    _add_model(analyze, _OWN_NETWORK)
     analyze.add_argument("--split", choices=_SPLITS, default="valid", help="(default: valid)")
     analyze.add_argument(
         "--contextual-cache", type=Path, metavar="FOLDER", help="of a frozen encoder's vectors"
@@ -223,7 +237,7 @@ def _add_explain(group: Any) -> None:
         metavar="FILE",
         help="one sentence per line (default: standard input)",
     )
-    _add_model(explain)
+    _add_model(explain, f"{_OWN_NETWORK} (default: copy)", "copy")
     explain.add_argument("-o", "--output", action=_Once, metavar="PICTURE.svg", required=True)
 
 

@@ -1,4 +1,7 @@
-"""Computes Scialom et al.'s measures of copying; docs/guides/analysis.md gives our reading of each."""
+"""Computes Scialom et al.'s measures of copying.
+
+docs/guides/analysis.md gives our reading of each.
+"""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence

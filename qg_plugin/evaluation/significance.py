@@ -1,4 +1,7 @@
-"""Tests whether a difference between two systems is more than chance; see docs/guides/scoring.md."""
+"""Tests whether a difference between two systems is more than chance.
+
+See docs/guides/scoring.md.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

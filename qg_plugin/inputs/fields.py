@@ -128,6 +128,8 @@ def _is_unanswerable(is_impossible: object, answers: object) -> bool:
 def _first_answer(place: str, answers: Any) -> tuple[object, object]:
     """Take it from a list of texts or of SQuAD's objects, or from Hugging Face's lists."""
     try:
+        if isinstance(answers, Mapping) and isinstance(answers["text"], str):
+            answers = [answers]
         if isinstance(answers, Mapping):
             starts = answers.get("answer_start") or [None]
             return next(iter(answers["text"][:1]), None), starts[0]

@@ -87,6 +87,11 @@ class Inputs:
         return all(file.held is not None or file.modified is not None for file in self._files)
 
     @property
+    def are_all_rows(self) -> bool:
+        """Whether every file is one of lines or records, and none is a document."""
+        return all(self.options.row_format(str(file.path)) for file in self._files)
+
+    @property
     def are_all_records(self) -> bool:
         """Whether each thing in the files gets exactly one question."""
         return not self.options.records_are_documents and all(map(self._has_records, self._files))

@@ -21,7 +21,6 @@ class English(Language):
     code = "en"
     telltale_words = _words("the and that with from which this are were has have it its been")
     articles = _words("a an the")
-    possessives = _words("his her its their")
 
     # spaCy's tokeniser keeps the same words whole, so sentences and tokens agree.
     abbreviations = _words(
@@ -180,6 +179,19 @@ class English(Language):
         "how": re.compile(r"(?i)\bby (?:means of|\w+ing)\b"),
     }
 
+    definitions = tuple(
+        re.compile(pattern.replace("TERM", r"([^\W\d][\w’'-]*(?: [\w’'-]+){0,3}?)"))
+        for pattern in [
+            r"\b(?:called|known as|termed|referred to as|calls?|the term) (?:an? |the )?[“\"]?TERM"
+            r"(?=[,.;:”\"—]| \(| (?:and|or|in|is|are|that|which|because|for|to|by|when|with)\b)",
+            r"(?:^|[,;:] )(?:An? |The |an? |the )?TERM(?: \([^()]+\))? (?:(?:is|are) (?:an?|the|"
+            r"defined|when|one|any|how)|refers? to|means|occurs? when|involves|states that)\b",
+            r"(?<=[a-z] )(?:an?|the|of|as|is|by|its|their) TERM"
+            r"(?:(?:, |—)(?:an?|the|or|which is|that is,) | \([A-Z]{2,6}\)"
+            r"| (?:theory|model|law|effect|principle|hypothesis|argument)\b)",
+        ]
+    )
+
     question_word = re.compile(
         r"\b(?:(?P<how_many>how (?:many|much|long|old|far|big|large|tall|high|often))|(?P<how>how)"
         r"|(?P<why>why)|(?P<who>who(?:m|se)?)|(?P<when>when)|(?P<where>where)"
@@ -194,8 +206,11 @@ class English(Language):
         "year years type kind called happen happened thing things term example like long"
     )
     mentions_the_text = re.compile(
-        r"(?i)\b(?:the|that) (?:passage|paragraph|sentence|text|article|excerpt|following|above)\b"
-        r"(?! of\b)|\bmentioned\b"
+        r"(?i)\b(?:the|that)(?: given| provided)? (?:passage|paragraph|sentence|text|article"
+        r"|excerpt|following|above|author|narrator|speaker)s?\b(?! of\b)"
+        r"|\b(?:mentioned|discussed|you should)\b"
+        r"|\b(?:this|in the) (?:figure|table|equation|example|study|section|chapter|paper|slide"
+        r"|lecture|scenario)\b(?! (?:of|by)\b)"
     )
     asks_for_person = re.compile(r"Who\b")
     asks_for_year = re.compile(r"(?i)\bwh(?:at|ich) year\b")
@@ -209,8 +224,24 @@ class English(Language):
         r"|(?i:section|chapter|figure|table|appendix|page) [\dA-Z][\d.]*)$"
         r"|^I\b|\b(?:me|my|[Yy]our?|[Ww]e|[Oo]ur)\b"
     )
+    not_asserted = re.compile(
+        r"(?i)\b(?:propos(?:e[sd]?|als?)|argue[sd]?|believe[sd]?|claim(?:s|ed)? that"
+        r"|hypothesi[sz]ed|speculated?|suppose|imagine|might|would have"
+        r"|called for|hoped|feared|thought that)\b"
+    )
+    hedge = re.compile(
+        r"(?i)\b(?:according to|advoc|propos|argu|belie|claim|hypothe|theor|suggest|view|plan|think"
+        r"|thought|want|hope|fear|seek|sought|aim|(?:if|would|could|may|call for|say|said)\b)"
+    )
+    passage_preamble = re.compile(
+        r"(?i),? ?\b(?:according to|as (?:\w+ed) in|based on|in) the (?:passage|text)\b,?"
+    )
+    asks_two_things = re.compile(r"(?i)\band,? (?:what|why|how|who|when|where|which)\b[^.]*\?")
+    asks_for_reasons = re.compile(r"(?i)\b(?:why|how|compare|predict|explain|what would)\b")
+    absolute = re.compile(r"(?i)\b(?:all|always|entirely|never|no|not|only|solely|unrelated)\b")
+    catch_all_choice = re.compile(r"(?i)\b(?:all|none|both|neither) of (?:the above|these)\b")
     refers_back = re.compile(
-        rf"(?:[^,]{{0,40}}, )?(?i:{any_of(possessives)}|he|she|it|they"
+        r"(?:[^,]{0,40}, )?(?i:his|her|its|their|he|she|it|they"
         r"|this|these|that|those|such)\b"
     )
     article_hint = (re.compile(r"\b([Aa])n?\s+$"), r"\1(n) ")

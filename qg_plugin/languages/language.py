@@ -19,7 +19,6 @@ class Language:
     telltale_words = Words()
     """Common words that no other likely language has."""
     articles = Words()
-    possessives = Words()
 
     # These find the ends of sentences, paragraphs and headings.
     sentence_ends = ".!?…"
@@ -107,6 +106,9 @@ class Language:
     answer_cues: Mapping[str, re.Pattern[str]] = {}
     """For a question word, the sign that a sentence can answer such a question."""
 
+    definitions: tuple[re.Pattern[str], ...] = ()
+    """Each matches a definition, with the term that is defined as its first group."""
+
     # These check a question and its answer.
     question_word = NEVER
     personal_pronouns = Words()
@@ -126,6 +128,17 @@ class Language:
     only_a_verb = NEVER
     """Matches a question that names nothing, such as "What was securely sewed?"."""
     vague_answer = NEVER
+    not_asserted = NEVER
+    """Matches where a sentence starts to give a proposal, an opinion or a supposition."""
+    hedge = NEVER
+    """Matches other wording with which an item can keep that from being a plain fact."""
+    passage_preamble = NEVER
+    """Matches words such as "according to the passage", which an item is better without."""
+    asks_two_things = NEVER
+    asks_for_reasons = NEVER
+    absolute = NEVER
+    """Matches the words by which students know a false statement."""
+    catch_all_choice = NEVER
     refers_back = NEVER
     """Matches the start of a sentence that depends on the one before it."""
     article_hint = (NEVER, "")

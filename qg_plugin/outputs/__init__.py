@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from ..errors import QGError, as_qg_error, check_type
 from ..files.text import STDIN
 from ..files.writing import appending, draft_of, is_stream, output_file, refuse_read_only
+from ..kinds import KINDS
 from ..records import Question
 from . import anki, beir, data_sets, gift, readable
 
@@ -60,7 +62,7 @@ def is_our_output(path: Path) -> bool:
         is_journal = path.suffix == ".partial" and any(path.glob("*.sqlite"))
         return is_journal or (path / beir.MARK).exists()
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with suppress(OSError, EOFError), opener(path, "rb") as file:
+    with suppress(OSError, EOFError, zlib.error), opener(path, "rb") as file:
         head = file.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
         return any(one.signature and re.match(one.signature, head) for one in FORMATS.values())
     return False
@@ -69,10 +71,12 @@ def is_our_output(path: Path) -> bool:
 def _format_for(path: Path) -> str:
     """Choose by the ending. As for input, .json.gz is JSON Lines."""
     name = path.name.lower().replace(".json.gz", ".jsonl").removesuffix(".gz")
-    if (ending := Path(name).suffix) in _NOT_WRITTEN:
+    ending = Path(name).suffix
+    known = [one.name for one in FORMATS.values() if ending in one.endings]
+    if not known and ending in _NOT_WRITTEN:
         endings = ", ".join(dict.fromkeys(one.endings[0] for one in FORMATS.values()))
         raise QGError(f"{path}: {ending} files cannot be written; use one of {endings}")
-    return next((one.name for one in FORMATS.values() if ending in one.endings), "text")
+    return known[0] if known else "text"
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,13 @@ class Destination:
             output_file(output)
         chosen._check_replaceable()
         return chosen
+
+    def check_holds(self, kinds: Iterable[str]) -> None:
+        """Refuse a format that could hold none of these kinds, before any question is written."""
+        if self.format.name == "squad" and not any(
+            KINDS[name].answer_is_span is not False for name in kinds
+        ):
+            raise QGError("SQuAD holds only answers that are in their passage; use JSONL or CSV")
 
     def _check_replaceable(self) -> None:
         if self.format.name == "beir":

@@ -49,7 +49,9 @@ def write_deck(questions: Iterable[Question], path: Path, title: str) -> None:
     name = one_line(title).replace("::", ":")  # That would make it a sub-deck.
     deck = genanki.Deck(2**30 + crc32(name.encode(errors="replace")) % 2**30, name)
     note_type, digests = genanki.Model(**_NOTE_TYPE), dict[str, str]()
-    for number, one in asked(questions):
+    numbered = list(asked(questions))
+    originals = {one.uid for _, one in numbered if one.uid == one.digest()}
+    for number, one in numbered:
         choices = "<br>".join(f"{letter}. {_field(text)}" for letter, text in lettered(one))
         fields = [
             _field(one.question),
@@ -57,7 +59,7 @@ def write_deck(questions: Iterable[Question], path: Path, title: str) -> None:
             *map(_field, (key(one), evidence(one), one.source)),
         ]
         # A question that was copied and then edited shares its uid, but needs its own note.
-        guid = one.digest() if one.uid in digests else one.uid
+        guid = one.digest() if one.uid in digests or one.uid in originals else one.uid
         digests[guid] = one.digest()
         deck.add_note(genanki.Note(note_type, fields, guid=guid, due=number))
     # genanki's own write_to_file leaves a copy of the deck in the temporary folder.

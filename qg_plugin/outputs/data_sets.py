@@ -2,17 +2,20 @@
 
 import csv
 import json
+import logging
 import os
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, islice
 from typing import Any, TextIO
 
 from ..errors import QGError
 from ..files.jsonl import json_line
 from ..files.tables import inert
+from ..kinds import KINDS
 from ..records import Question
 from .unique_ids import unique_ids
+
+logger = logging.getLogger(__name__)
 
 _COLUMNS = ["id", "source", "question", "answer", "answer_start", "context", "score"]
 # These match the start of each format's files.
@@ -35,9 +38,8 @@ def _is_empty_file(output: TextIO) -> bool:
 def write_csv(questions: Iterable[Question], output: TextIO, _title: str) -> None:
     # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
     output.write("\ufeff" * _is_empty_file(output))
-    # A stream's questions are all of one kind, but a list may have been put together.
-    ahead = list(islice(rest := iter(questions), None if isinstance(questions, Sized) else 1))
-    most = max((len(one.choices or ()) for one in ahead), default=0)
+    questions = list(questions)  # Any of them may have choices, and so add columns.
+    most = max((len(one.choices or ()) for one in questions), default=0)
     columns = (
         _COLUMNS
         + [f"choice_{number}" for number in range(1, most + 1)]
@@ -45,7 +47,7 @@ def write_csv(questions: Iterable[Question], output: TextIO, _title: str) -> Non
     )
     table = csv.DictWriter(output, columns, quoting=csv.QUOTE_NONNUMERIC)
     table.writeheader()
-    for question in chain(ahead, rest):
+    for question in questions:
         row = {name: getattr(question, name) for name in (*_COLUMNS, "kind", "uid")}
         row["evidence"] = "\n".join(one.text for one in question.evidence)
         row |= {f"choice_{n}": choice for n, choice in enumerate(question.choices or (), 1)}
@@ -59,14 +61,20 @@ def write_csv(questions: Iterable[Question], output: TextIO, _title: str) -> Non
 def write_squad(questions: Iterable[Question], output: TextIO, title: str) -> None:
     """Write version 1.1, with an article for each source."""
     articles: dict[str, dict[str, list[Any]]] = {}
+    reworded = 0
     with unique_ids() as names:
         for one in filter(lambda one: one.question, questions):
             if one.answer and one.answer_start is None:
+                if one.kind in KINDS and not KINDS[one.kind].answer_is_span:
+                    reworded += 1
+                    continue
                 raise QGError(f"SQuAD needs each answer in its passage, and {one.answer!r} is not")
             answer = {"text": one.answer, "answer_start": one.answer_start}
             answers = [answer] if one.answer else []
             entry = {"id": names.new(one.id), "question": one.question, "answers": answers}
             articles.setdefault(one.source or title, {}).setdefault(one.context, []).append(entry)
+    if reworded:
+        logger.warning("SQuAD cannot hold %d questions, whose answers are in other words", reworded)
     data = [
         {
             "title": name,

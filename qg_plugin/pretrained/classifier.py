@@ -28,9 +28,6 @@ class TokenClassifier:
             arrays = {
                 name: value.numpy() for name, value in getattr(model, head).state_dict().items()
             }
-            if model.config.model_type == "bert":  # BERT's converter wants a pooler, used or not.
-                width = model.config.hidden_size
-                model.bert.pooler = torch.nn.ModuleDict({"dense": torch.nn.Linear(width, width)})
             return ModelParts(model.base_model, tokenizer, arrays)
 
         model = converted(base, parts, int8, head.encode())

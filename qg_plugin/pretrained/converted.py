@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import logging
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,14 +11,11 @@ from typing import Any, NamedTuple
 import ctranslate2
 import numpy as np
 import torch
-from filelock import FileLock
 from tokenizers import Tokenizer
 
 from ..errors import QGError
-from ..files.writing import clear_scratch, draft_of
+from .cache import cached
 from .hub import Pretrained
-
-logger = logging.getLogger(__name__)
 
 # This is part of each entry's name. Entries of version 1 may come from a faulty converter.
 _CACHE_VERSION = 2
@@ -88,10 +83,6 @@ class Converted(NamedTuple):
             )
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "qg-plugin", "models")
-
-
 def converted(
     base: Pretrained, make: Callable[[], ModelParts], int8: bool, changes: bytes = b""
 ) -> Converted:
@@ -107,16 +98,8 @@ def converted(
             f'run pip install "ctranslate2>={least}"'
         )
     key = hashlib.sha256(repr((_CACHE_VERSION, version[0], *base, int8)).encode() + changes)
-    folder = cache_folder() / f"{Path(base.name).name}-{key.hexdigest()[:16]}"
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        # Many workers may start at once, and each would load the whole model in fp32.
-        with FileLock(folder.parent.with_suffix(".lock")):
-            clear_scratch(folder.parent)
-            if not folder.exists():
-                logger.info("preparing %s in %s; this happens once", base.name, folder)
-                with draft_of(folder) as draft:
-                    _convert(base, make(), draft, int8)
+    entry = f"{Path(base.name).name}-{key.hexdigest()[:16]}"
+    folder = cached(entry, base.name, lambda draft: _convert(base, make(), draft, int8))
     return Converted(folder, int8)
 
 

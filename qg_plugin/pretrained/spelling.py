@@ -47,8 +47,3 @@ class PieceCodec:
                 written_as[self._text(self.pieces(word))].append(word)
         forms = {form: word for form, (word, *others) in written_as.items() if not others}
         return _WORD.sub(lambda word: forms.get(word[0], word[0]), self._text(pieces))
-
-
-def is_spelled(text: str) -> bool:
-    """Tell whether the text is free of characters that the model could not write."""
-    return _UNKNOWN not in text

@@ -24,7 +24,6 @@ from .spelling import MAX_OUTPUT_PIECES, PieceCodec
 
 _BATCH_SIZE = 8
 _PROPOSALS, _OPENINGS = 4, 5
-_GUESS_PIECES = 14
 
 
 class Proposal(NamedTuple):
@@ -153,25 +152,6 @@ class Writer:
             list(filter(None, (_proposal(passage, draft.text) for draft in listed)))
             for passage, listed in zip(passages, found, strict=True)
         ]
-
-    def guesses(self, texts: Sequence[str], count: int) -> list[list[str]]:
-        """Return `count` short replies to each prompt."""
-        found = self._search(
-            texts, None, beam_size=count, num_hypotheses=count, max_decoding_length=_GUESS_PIECES
-        )
-        return [[draft.text for draft in listed] for listed in found]
-
-    def log_probs(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """Return the log probability of the reply in each (prompt, reply) pair."""
-        distinct, pieces = list(dict.fromkeys(pairs)), self.codec.pieces
-        with device_errors():
-            results = self._translator.score_batch(
-                [pieces(prompt) for prompt, _ in distinct],
-                [pieces(reply)[:-1] for _, reply in distinct],
-                max_batch_size=_batch_size(len(distinct)),
-            )
-        found = {pair: sum(one.log_probs) for pair, one in zip(distinct, results, strict=True)}
-        return [found[pair] for pair in pairs]
 
 
 def _proposal(passage: Passage, written: str) -> Proposal | None:

@@ -41,10 +41,11 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self._path, self.folder = path, path.parent
 
-    def _run(self, statement: str, *values: bytes) -> list[Any]:
+    def _run(self, statement: str, *values: bytes | str) -> list[Any]:
         try:
-            with closing(sqlite3.connect(self._path, isolation_level=None)) as database:
+            with closing(sqlite3.connect(self._path, 60, isolation_level=None)) as database:
                 database.execute("CREATE TABLE IF NOT EXISTS chunks (digest PRIMARY KEY, outcomes)")
+                database.execute("CREATE TABLE IF NOT EXISTS replies (digest PRIMARY KEY, reply)")
                 return database.execute(statement, values).fetchall()
         except sqlite3.OperationalError as error:
             raise QGError(f"{self._path}: {error}; is the disk full?") from None
@@ -56,7 +57,7 @@ class Journal:
 
     @property
     def is_empty(self) -> bool:
-        return not self._run("SELECT 1 FROM chunks LIMIT 1")
+        return not self._run("SELECT 1 FROM chunks UNION ALL SELECT 1 FROM replies LIMIT 1")
 
     def digests(self) -> frozenset[bytes]:
         return frozenset(key for (key,) in self._run("SELECT digest FROM chunks"))
@@ -70,6 +71,16 @@ class Journal:
 
     def put(self, key: bytes, outcomes: list[Outcome]) -> None:
         self._run("REPLACE INTO chunks VALUES (?, ?)", key, _packed(outcomes))
+        self._run("DELETE FROM replies")
+
+    def reply(self, key: bytes) -> str | None:
+        """Return a chat model's saved reply from the chunk that was under way."""
+        return next(
+            (r for (r,) in self._run("SELECT reply FROM replies WHERE digest = ?", key)), None
+        )
+
+    def save_reply(self, key: bytes, reply: str) -> None:
+        self._run("REPLACE INTO replies VALUES (?, ?)", key, reply)
 
     def clear(self) -> None:
         self._path.unlink(missing_ok=True)

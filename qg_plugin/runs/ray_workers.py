@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from .. import __version__
-from ..asking.chunks import Outcome
+from ..asking.chunks import Outcome, ask_chunk
 from ..errors import QGError, cause, first_line, require
 from ..inputs.sources import Inputs
 from .spec import RunSpec, chunk_digest
@@ -79,7 +79,7 @@ class _Worker:
             if self._version != __version__:
                 raise QGError(f"a Ray worker has qg-plugin {__version__}, not {self._version}")
             key, chunk = _value(batch)
-            result: Any = key, self._spec.generator.ask_chunk(chunk, self._spec.options)
+            result: Any = key, list(ask_chunk(self._spec.loaded, chunk, self._spec.options))
         except (QGError, OSError) as error:
             result = QGError(cause(error))
         return _row((result, [self._messages.get().msg for _ in range(self._messages.qsize())]))
@@ -114,7 +114,7 @@ def _dataset(inputs: Inputs, spec: RunSpec, saved: frozenset[bytes], workers: in
 
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", "The minimum number of concurrent actors")
-    needed = "CPU" if spec.backend.model.device == "cpu" else "GPU"
+    needed = "GPU" if spec.backend.model.device == "cuda" else "CPU"
     if not (workers := workers or int(ray.cluster_resources().get(needed, 0))):
         raise QGError(f"Ray has no {needed} to work on; if it adds nodes by itself, give --workers")
     logger.info("starting %d Ray workers, each once a %s is free", workers, needed)

@@ -6,9 +6,9 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..asking.chunks import Outcome, numbered
+from ..asking.chunks import Outcome, ask_chunk, numbered
+from ..asking.models import ModelChoice
 from ..asking.options import AskOptions
-from ..backends import find_backend
 from ..errors import QGError, as_qg_error, check_type
 from ..files.writing import refuse_overwrite
 from ..inputs.sources import Inputs, Paths
@@ -42,12 +42,19 @@ class _Run:
 
     def here(self) -> Generator[list[Outcome], None, None]:
         journal, spec = self._journal, self._spec
+        spec.backend.replies = journal
         for chunk in spec.chunks(self._inputs):
             key = chunk_digest(chunk) if journal else b""
             if not journal or (outcomes := journal.get(key)) is None:
-                spec.generator.on_progress = self.progress.finish_sentences
+                backend, outcomes = spec.loaded, []
                 self._start()
-                outcomes = spec.generator.ask_chunk(chunk, spec.options)
+                try:
+                    outcomes += ask_chunk(
+                        backend, chunk, spec.options, self.progress.finish_sentences
+                    )
+                except QGError:
+                    yield [] if journal else outcomes  # A stream gets what was finished.
+                    raise
                 if journal:
                     journal.put(key, outcomes)
             yield outcomes
@@ -97,44 +104,48 @@ def ask_corpus(
     paths: Paths,
     output: str | Path | None,
     *,
-    model: str | Path = "t5",
+    model: str | Path | None = None,
     n: int | None = None,
     samples: int | None = None,
     kind: str = DEFAULT_KIND,
     seed: int = 0,
+    about: str | None = None,
+    level: str | None = None,
     lines: bool = False,
     pages: str | None = None,
     text_field: str | None = None,
     format: str | None = None,
     beam: int | None = None,
-    device: str = "cpu",
+    device: str | None = None,
     int8: bool = True,
+    endpoint: str | None = None,
     ray: str | None = None,
     workers: int | None = None,
 ) -> Summary:
     """Do all that `qg ask` does. A bad record, or a folder's bad file, is logged and counted."""
     # All that can be refused is refused before the model loads.
-    options = AskOptions(n, kind, seed, samples)
+    options = AskOptions(n, kind, seed, samples, about, level)
+    models = ModelChoice(model, beam, device, int8, endpoint)
     reading = options.read_options(pages, text_field, lines)
     check_type("ray", ray, str | None, 'an address or "local"')
     check_type("workers", workers, int | None, "a whole number")
     if workers is not None and (not ray or workers < 1):
         raise QGError("--workers is a number of Ray workers, from 1 up; it needs --ray")
     destination = Destination.choose(output, format)
+    destination.check_holds(options.kinds)
     inputs = Inputs(paths, reading)
     if not destination.is_stream:
         refuse_overwrite([destination.path, *destination.path.rglob("*")], inputs.paths)
     if ray:
         from .ray_workers import check_for_ray
 
-        check_for_ray(ray, inputs, device)
+        check_for_ray(ray, inputs, device or "cpu")
     if not format and destination.format.name == "text":
         if inputs.are_all_records:  # The output then lines up with the input.
             destination = replace(destination, format=FORMATS["questions"])
         elif samples and destination.is_stream:  # Bare questions would not show whose they are.
             destination = replace(destination, format=FORMATS["jsonl"])
-    spec = RunSpec(find_backend(model, beam, device, int8), options)
-    options.check_for(spec.backend)
+    spec = RunSpec(models.backend(options, inputs.are_all_rows), options)
     inputs.report_passed_over()
     with ExitStack() as stack:
         journal = None

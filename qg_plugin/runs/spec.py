@@ -7,7 +7,6 @@ from hashlib import sha256
 
 from .. import __version__
 from ..asking.chunks import Chunk, chunks
-from ..asking.generator import QuestionGenerator
 from ..asking.options import AskOptions
 from ..backends.base import Backend
 from ..inputs.sources import Inputs
@@ -24,10 +23,10 @@ class RunSpec:
     options: AskOptions
 
     @cached_property
-    def generator(self) -> QuestionGenerator:
+    def loaded(self) -> Backend:
         """The backend is loaded on first use, and only in a process that does the work."""
         self.backend.load()
-        return QuestionGenerator(self.backend)
+        return self.backend
 
     def chunks(self, inputs: Inputs) -> Iterator[Chunk]:
         return chunks(inputs, self.options, self.backend.batch_size)

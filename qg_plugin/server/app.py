@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
@@ -23,7 +24,9 @@ from ..errors import QGError
 from ..files.jsonl import json_line
 from ..inputs.documents import PAGED
 from ..inputs.reading import UPLOAD_ENDINGS, read_upload
+from ..inputs.rows import row_format
 from ..kinds import DEFAULT_KIND, KINDS
+from ..kinds.prompting import LEVELS
 from ..languages import ENGLISH
 from ..outputs import FORMATS, write_questions
 from ..records import Question
@@ -51,6 +54,11 @@ class Service(BaseModel):
     kinds: list[str]
     """Those that this server's model can make."""
     kind_labels: dict[str, str]
+    marked_by_hand: list[str]
+    """The kinds whose answer is a model answer."""
+    levels: list[str]
+    endpoint: str | None
+    """The host that users' text is sent to, if it leaves this server."""
     file_endings: list[str]
     paged_endings: list[str]
     formats: dict[str, str]
@@ -82,11 +90,7 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
     # FastAPI's own pages of documentation load scripts from other sites.
     app = FastAPI(title="qg-plugin", version=__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Guard, most_bytes=limits.upload_bytes)
-    worker, places, parsers = (
-        Worker(backend),
-        asyncio.Semaphore(limits.requests),
-        asyncio.Semaphore(2),
-    )
+    worker, places, parsers = Worker(), asyncio.Semaphore(limits.requests), asyncio.Semaphore(2)
 
     @app.exception_handler(QGError)
     def bad_input(_request: Request, error: QGError) -> Response:
@@ -109,6 +113,9 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         return Service(
             kinds=[name for name, kind in KINDS.items() if kind.suits(backend)],
             kind_labels={name: kind.label for name, kind in KINDS.items()},
+            marked_by_hand=[name for name, kind in KINDS.items() if kind.is_marked_by_hand],
+            levels=list(LEVELS) if backend.is_chat_model else [],
+            endpoint=backend.model.endpoint and urlsplit(backend.model.endpoint).hostname,
             file_endings=UPLOAD_ENDINGS,
             paged_endings=list(PAGED),
             formats={name: one.endings[0] for name, one in FORMATS.items()},
@@ -131,9 +138,11 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         request: Request,
         name: Annotated[str, Query(max_length=255, description="The file's name")] = "text",
         n: Annotated[int | None, Query(ge=1, description="For each document or record")] = None,
-        kind: Annotated[str, Query(json_schema_extra={"enum": list(KINDS)})] = DEFAULT_KIND,
+        kind: Annotated[str, Query(description=f"One or more of {','.join(KINDS)}")] = DEFAULT_KIND,
         pages: Annotated[str | None, Query(description="Such as 3-9")] = None,
         seed: int = 0,
+        about: Annotated[str | None, Query(description="A topic or a list of terms")] = None,
+        level: Annotated[str | None, Query(json_schema_extra={"enum": list(LEVELS)})] = None,
         text_field: Annotated[str | None, Query(description="Has each record's text")] = None,
     ) -> StreamingResponse:
         """The body is a file or plain text. The reply has a JSON object on each line.
@@ -141,8 +150,11 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         Its `type` is `question` (with the `question` and its `position` in the input, to sort
         by) or `note` (with a `text`), and on the last line `done` or `error` (with a `text`).
         """
-        options, label = AskOptions(n, kind, seed), PureWindowsPath(name).name or "text"
-        options.check_for(backend)
+        options, label = (
+            AskOptions(n, kind, seed, None, about, level),
+            PureWindowsPath(name).name or "text",
+        )
+        chosen = await asyncio.to_thread(generator.backend_for, options, bool(row_format(label)))
         reading = replace(
             options.read_options(pages, text_field), most_unpacked=limits.unpacked_bytes
         )
@@ -150,7 +162,7 @@ def create_app(generator: QuestionGenerator, limits: Limits | None = None) -> Fa
         async with parsers:
             if await request.is_disconnected():
                 raise ClientDisconnect
-            job = Job(backend, await asyncio.to_thread(read_upload, data, label, reading), options)
+            job = Job(chosen, await asyncio.to_thread(read_upload, data, label, reading), options)
             await asyncio.to_thread(job.wanted, 1)  # Others need not wait while a book is cut up.
 
         async def lines() -> AsyncIterator[bytes]:

@@ -7,7 +7,6 @@ from itertools import count
 from typing import Any
 
 from ..asking.loop import Job, run_batch
-from ..backends.base import Backend
 
 logger = logging.getLogger(__name__)
 
@@ -28,8 +27,7 @@ def _events(job: Job, numbers: Iterator[int]) -> Iterator[Event]:
 
 
 class Worker:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self) -> None:
         self._clients: dict[Job, tuple[asyncio.Queue[Event], Iterator[int]]] = {}
         self._task: asyncio.Task[None] | None = None
 
@@ -48,7 +46,7 @@ class Worker:
     def _step(self, numbers: dict[Job, Iterator[int]], share: int) -> dict[Job, list[Event]]:
         """Run one batch. If it fails, run each job alone, so that only its cause gets the error."""
         try:
-            run_batch(self._backend, list(numbers), share)
+            run_batch(next(iter(numbers)).backend, list(numbers), share)
             return {job: list(_events(job, numbers[job])) for job in numbers}
         except Exception as error:
             if len(numbers) > 1:
@@ -59,8 +57,12 @@ class Worker:
             }
 
     async def _run(self) -> None:
-        size = self._backend.batch_size
-        while clients := dict(self._clients):
+        while self._clients:
+            # A batch is for one backend. Its clients then go to the back of the line.
+            backend = next(iter(self._clients)).backend
+            waiting = [job for job in self._clients if job.backend is backend]
+            clients, size = {job: self._clients.pop(job) for job in waiting}, backend.batch_size
+            self._clients |= clients
             share = max(1, min(size // len(clients), int(size * _LARGEST_SHARE)))
             numbers = {job: counter for job, (_, counter) in clients.items()}
             for job, events in (await asyncio.to_thread(self._step, numbers, share)).items():

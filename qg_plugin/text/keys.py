@@ -29,6 +29,11 @@ def content_words(text: str) -> list[str]:
     return [w for w in _WORD.findall(fold(text)) if w != "s" and not is_function_word(w)]
 
 
+def stem(word: str) -> str:
+    """Cut a folded word short enough that most of its inflections agree."""
+    return word.removesuffix("s")[:6]
+
+
 def placeholders(tokens: Sequence[Token]) -> dict[str, str]:
     """Map each folded entity word to a placeholder of its type and order, such as PERSON_2.
 

@@ -1,4 +1,6 @@
-"""Defines the text that `qg prepare` writes for `fairseq-preprocess`; see docs/reference/stored-formats.md.
+"""Defines the text that `qg prepare` writes for `fairseq-preprocess`.
+
+See docs/reference/stored-formats.md.
 
 A token's tags and spacing travel inside its symbol, and the spans travel as markers in the line,
 so nothing can go out of step and fairseq needs no plugin to binarise it.

@@ -1,4 +1,7 @@
-"""Measure decoding speed beside fairseq's and CTranslate2's. docs/reference/figures.md has the method."""
+"""Measure decoding speed beside fairseq's and CTranslate2's.
+
+docs/reference/figures.md has the method.
+"""
 
 import argparse
 import os

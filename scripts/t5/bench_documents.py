@@ -43,7 +43,7 @@ def timed(
 
 def served(texts: list[str]) -> tuple[list[list[str]], float]:
     """Send all texts to a new server at once. Return each one's questions, and the seconds."""
-    command = [sys.executable, "-m", "qg_plugin", "serve", "--port", "0"]
+    command = [sys.executable, "-m", "qg_plugin", "serve", "--model", "t5", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         assert server.stderr
         home = re.findall(r"http://\S+", server.stderr.readline())[0]
@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("book", type=Path, help="a PDF of 300 pages or more")
     parser.add_argument("chapter", help="ten of its pages, such as 21-30")
     args = parser.parse_args()
-    generator, text = QuestionGenerator.load(), read_text(args.article)
+    generator, text = QuestionGenerator.load("t5"), read_text(args.article)
 
     found, _ = timed(generator, f"{len(text.split()):,} words, -n 25", [args.article], 25)
     places = [text.index(one.context) + (one.answer_start or 0) for one in found]

@@ -214,3 +214,19 @@ def test_the_checks_take_questions_that_no_backend_wrote():
         (0, "the reader disagrees"),
         (None, "cannot stand alone"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("question", "flaw"),
+    [
+        ("Where was Marie Curie born?", "gives a proposal or an opinion as fact"),
+        ("Where did Lee believe that Marie Curie was born?", None),
+    ],
+)
+def test_an_opinion_keeps_its_owner(question, flaw):
+    class Reader(Scripted):
+        SCRIPT = (("Warsaw", question, "Warsaw", 0.9),)
+
+    text = f"Lee believed that {TEXT}"
+    item = Item(Passage(text, 0, len(text)), question, span(text, "Warsaw"))
+    assert ReaderChecker(Reader()).check([item])[0].flaw == flaw

@@ -12,7 +12,7 @@ import pytest
 from helpers import ROOT, facts, start, toy_pairs, write_jsonl
 
 from qg_plugin import QGError, QuestionGenerator, ask_corpus, read_passages, write_questions
-from qg_plugin.pretrained import converted
+from qg_plugin.pretrained import cache, converted
 from qg_plugin.pretrained.hub import Pretrained
 
 
@@ -47,7 +47,7 @@ def test_ctrl_c_stops_a_busy_server_quietly(tmp_path):
 def test_a_conversion_clears_what_a_killed_one_left_and_needs_a_sound_converter(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(converted, "cache_folder", lambda: tmp_path / "models")
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "models")
     monkeypatch.setattr(converted, "_convert", lambda _base, _parts, folder, _int8: folder.mkdir())
     (tmp_path / "models/.qg-left/new").mkdir(parents=True)
     made = converted.converted(Pretrained("base", "1"), lambda: None, True)

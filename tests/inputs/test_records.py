@@ -88,3 +88,17 @@ def test_prepare_reads_what_ask_does(qg, tmp_path):
     prepared = (tmp_path / "text/train.src").read_text()
     assert "<answer:0> _|1802" in prepared
     assert prepared == (tmp_path / "text/test.src").read_text()
+
+
+def test_one_answer_that_is_in_no_list_is_read_whole(tmp_path):
+    row = {"context": FIRST, "question": "When?", "answers": {"text": "1802", "answer_start": 22}}
+    [record] = read_pairs(write_jsonl(tmp_path / "a.jsonl", [row]))
+    assert (record.answer, record.answer_start) == ("1802", 22)
+
+
+def test_a_damaged_file_in_a_folder_is_shown_and_sets_the_status(qg, tmp_path, capsys):
+    (tmp_path / "a.jsonl.gz").write_bytes(bytes.fromhex("1f8b0800000000000003ffff"))
+    (tmp_path / "b.txt").write_text(FIRST)
+    with pytest.raises(SystemExit, match="1 of the files or records could not be read"):
+        qg("read", ".")
+    assert FIRST in capsys.readouterr().out.partition("a.jsonl.gz: damaged")[2]

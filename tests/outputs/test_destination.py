@@ -145,3 +145,11 @@ def test_anki_keeps_other_decks_cards_and_their_owners_edits(tmp_path):
     assert imported("Stage", other) == imported("Sea", LIT) == ["My own words?", LIT.question]
     assert imported("Stage", replace(other, question="When?")) == ["My own words?", "When?"]
     collection.close()
+
+
+def test_an_edited_copy_and_its_original_are_two_notes(tmp_path):
+    write_questions([replace(LIT, question="When?"), LIT], path := tmp_path / "Sea.apkg")
+    collection = Collection(str(tmp_path / "collection.anki2"))
+    collection.import_anki_package(ImportAnkiPackageRequest(package_path=str(path)))
+    assert collection.note_count() == 2
+    collection.close()

@@ -14,9 +14,8 @@ from qg_plugin.checks.reader import READER, Reader
 from qg_plugin.fairseq_ext.model import AdapterModel
 from qg_plugin.fairseq_ext.prompt_dataset import encode_prompts
 from qg_plugin.nets.storage import read_model
-from qg_plugin.pretrained import converted, hub
+from qg_plugin.pretrained import cache, hub
 from qg_plugin.pretrained.adapter import SEQ2SEQ, AdapterSpec, merge_adapter
-from qg_plugin.pretrained.spelling import is_spelled
 from qg_plugin.pretrained.writer import Writer
 from qg_plugin.records import Passage
 
@@ -49,7 +48,7 @@ def folder(tmp_path_factory):
     (folder / "log").write_text(run(f"{TRAIN} {flags} --eval-bleu", folder).stdout)
     run("qg export checkpoints/checkpoint_last.pt -o model --half", folder)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(converted, "cache_folder", lambda: folder / "cache")
+        patch.setattr(cache, "cache_folder", lambda: folder / "cache")
         yield folder
 
 
@@ -106,7 +105,7 @@ def test_a_failed_fetch_names_the_way_out_and_leaves_nothing(folder, tmp_path, m
         raise ConnectionError("no route")
 
     monkeypatch.setattr("huggingface_hub.snapshot_download", fail)
-    monkeypatch.setattr(converted, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
     path = shutil.copytree(folder / "model", tmp_path / "model") / "model.json"
     description = json.loads(path.read_text())
     description["config"]["revision"] = "0" * 40
@@ -126,7 +125,7 @@ def test_letters_that_the_model_lacks_come_back_and_markers_stay_text(generator)
 
 def test_a_word_that_could_be_either_of_two_is_not_guessed(generator):
     codec = generator.backend.writer.codec
-    assert not is_spelled(codec.spell(codec.pieces("Where is 大阪?"), "東京 is larger than 大阪."))
+    assert "\ufffd" in (codec.spell(codec.pieces("Where is 大阪?"), "東京 is larger than 大阪."))
 
 
 @pytest.mark.parametrize("damage", ["config", "one half", "one layer", "nan"])

@@ -12,7 +12,7 @@ import numpy as np
 ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9}
 _IR_VERSION = 8
 _OPERATOR_SETS = {"": 18, "com.microsoft": 1}
-_OUTPUTS = {"TopK": 2, "LSTM": 3}
+_OUTPUTS = {"TopK": 2, "LSTM": 3, "GroupQueryAttention": 3}
 
 Attribute = int | float | str | Sequence[int]
 
@@ -25,6 +25,15 @@ class Node(NamedTuple):
     attrs: tuple[tuple[str, Attribute], ...]
 
 
+class External(NamedTuple):
+    """A constant that is stored in a file beside the model."""
+
+    shape: tuple[int, ...]
+    dtype: str
+    file: str
+    offset: int
+
+
 def outputs_of(name: str, operator: str) -> list[str]:
     """Return the names of a node's outputs. The first has the node's own name."""
     return [name, *(f"{name}.{place}" for place in range(1, _OUTPUTS.get(operator, 1)))]
@@ -32,7 +41,7 @@ def outputs_of(name: str, operator: str) -> list[str]:
 
 def write_model(
     nodes: Mapping[str, Node],
-    constants: Mapping[str, np.ndarray],
+    constants: Mapping[str, np.ndarray | External],
     inputs: Mapping[str, str],
     outputs: Mapping[str, str],
 ) -> bytes:
@@ -71,9 +80,13 @@ def _declared(name: str, element: str) -> bytes:
     return _message((1, name), (2, _message((1, _message((1, ELEMENT_TYPES[element]))))))
 
 
-def _tensor(name: str, array: np.ndarray) -> bytes:
+def _tensor(name: str, array: np.ndarray | External) -> bytes:
     sizes = [(1, size) for size in array.shape]
-    return _message(*sizes, (2, ELEMENT_TYPES[array.dtype.name]), (8, name), (9, array.tobytes()))
+    head = _message(*sizes, (2, ELEMENT_TYPES[np.dtype(array.dtype).name]), (8, name))
+    if not isinstance(array, External):
+        return head + _message((9, array.tobytes()))
+    place = {"location": array.file, "offset": str(array.offset)}
+    return head + _message(*((13, _message((1, k), (2, v))) for k, v in place.items()), (14, 1))
 
 
 def _attribute(name: str, value: Attribute) -> bytes:

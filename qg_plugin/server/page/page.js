@@ -46,7 +46,7 @@ async function make(signal) {
   if (!file && !byId("text").value.trim()) throw new Error("Paste some text or choose a file first.");
   if (body.size > service.limits.upload_bytes) throw new Error(`An upload is limited to ${service.limits.upload_bytes / 1e6} MB.`);
   const query = { name: file?.name ?? "Your text" };
-  for (const name of ["n", "kind", "pages"]) query[name] = byId(name).value;
+  for (const name of ["n", "kind", "about", "level", "pages"]) query[name] = byId(name).value;
   const run = ++runs;
   let count = 0;
   byId("status").textContent = "Reading…";
@@ -135,4 +135,8 @@ byId("file").accept = service.file_endings.join(",");
 for (const [value, label] of Object.entries(service.kind_labels)) {
   byId("kind").append(element("option", { value, disabled: !service.kinds.includes(value) }, label));
 }
+if (service.kinds.length > 1) byId("kind").append(element("option", { value: service.kinds.join() }, "Mixed"));
+for (const value of service.levels) byId("level").append(element("option", { value }, sentence(value)));
+byId("level-field").hidden = !service.levels.length;
+if (service.endpoint) byId("privacy").textContent = `Your text is sent to the model at ${service.endpoint}.`;
 for (const [value, label] of Object.entries(service.format_labels)) byId("format").append(element("option", { value }, label));

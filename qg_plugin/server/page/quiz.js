@@ -23,6 +23,10 @@ function item(question, number) {
       verdict.replaceChildren(element("p", {}, "Compare your answer with the passage."), passage);
       return null;
     }
+    if (service.marked_by_hand.includes(question.kind)) {
+      verdict.replaceChildren(element("p", {}, `Compare your answer with this one: ${question.answer}`), passage);
+      return null;
+    }
     const isRight = question.choices ? question.choices[given] === question.answer : plain(given) === plain(question.answer);
     const text = isRight ? "Right." : `The answer is: ${question.answer}`;
     verdict.replaceChildren(element("p", { className: isRight ? "right" : "wrong" }, text), passage);

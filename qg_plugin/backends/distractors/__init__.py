@@ -1,1 +1,0 @@
-"""Wrong choices for multiple-choice items."""
