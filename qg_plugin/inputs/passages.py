@@ -13,20 +13,32 @@ from ..text.keys import fold, is_function_word
 from ..text.language import is_english, is_plainly_english
 from ..text.sentences import Span, ends_sentence, sentence_spans
 from .documents.blocks import FORMULA, is_code, tidy
+from .documents.paragraphs import ends_open
 from .documents.plain import body_spans, is_title_case
+from .documents.references import is_prose
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
 # These are signs of a note such as "Capital: Paris" or "Founded in 1759", or of a table's row.
 _NOTE = re.compile(r": | [-–] |—|\t|\|| [a-z]+ ")
 _MIN_WORDS, _MIN_WORDS_IN_A_LIST, _MIN_CONTENT_WORDS = 4, 3, 2
+_MIN_CONTENT_BEFORE_A_COLON, _MIN_WORDS_BESIDE_AN_ADDRESS = 4, 12
 # Each is searched for in the start of a sentence, and the first that matches is the reason.
 _SIGNS = [
     (re.compile(r"(?:\. ?){6}"), Omission.CONTENTS),
     (re.compile(r"(?i)©|\bisbn[ :-]*\d"), Omission.FRONT_MATTER),
-    (ENGLISH.small_print, Omission.FRONT_MATTER),
     (re.compile(r"""!["'”’]$|^["“].*!$|^(?:\S+\s+){0,3}\S+!$"""), Omission.SPEECH),
     (ENGLISH.speech, Omission.SPEECH),
 ]
+# A sentence that ends in a full stop and has none of these shows none of those signs, nor of code.
+_UNUSUAL = re.compile(r"[©=#!]|\. ?\.")
+_ADDRESS = re.compile(r"(?<!\S)(?![\"“])\S*?(?:://|www\.|\w@[\w-]+\.[a-z])\S*")
+_MARKUP = re.compile(r"\]\(https?://")
+_CAPTION = re.compile(rf"(?i:{any_of(ENGLISH.float_names)}) [\d.-]+[:.] [^;:]*$")
+_EMPTY_ROW = re.compile(r"[^:;]*: [-–—]$")
+# These are the tail of a sentence, a numbered heading, and a short aside with a number in it.
+_SCRAP = re.compile(
+    r"[),;=]|\d+(?:\.\d+){2,}\.? [A-Z]\S*(?: \S+){0,2}$|\((?=.*\d)[^()]{0,30}\)\.?$"
+)
 _ENDS_AS_QUESTION = re.compile(r"\?[\"'”’)\]]*$")
 _SECTION_NUMBER = re.compile(
     rf"(?i)^(?:(?:{any_of(ENGLISH.divisions)}) (?:[\d.]+|[ivx]+)\b\W*|\d\d?(?:\.\d+)*\.?\s+)"
@@ -42,25 +54,85 @@ _SEARCHED = 500
 _LONGEST_SENTENCE, _LONGEST_CLAUSE, _SHORTEST_CLAUSE = 1200, 300, 40
 
 
-def _omission(sentence: str, is_item: bool) -> Omission | None:
+def _words(text: str) -> tuple[list[str], list[str]]:
+    """Return the text's words, and those of them that are not function words."""
+    words = _WORD.findall(text)
+    return words, [word for word in words if not is_function_word(fold(word))]
+
+
+def _has_substance(text: str, is_item: bool) -> bool:
+    words, content = _words(text)
+    enough = _MIN_WORDS_IN_A_LIST if is_item else _MIN_WORDS
+    # Figures and the letters of variables say nothing by themselves.
+    is_spelled = any(word[:2].isalpha() and len(word) > 1 for word in content)
+    return len(words) >= enough and len(content) >= _MIN_CONTENT_WORDS and is_spelled
+
+
+def _only_leads_in(sentence: str) -> bool:
+    """Tell whether a sentence that ends in a colon says nothing without what follows it."""
+    if len(sentence) >= _SELF_CONTAINED:
+        return False
+    words, content = _words(sentence)
+    if len(content) < _MIN_CONTENT_BEFORE_A_COLON or len(words) < 2 * _MIN_WORDS - 1:
+        return True
+    has_whole_clause = is_prose(sentence.rpartition(", ")[0]) and len(words) > 3 * _MIN_WORDS
+    is_open = ends_open(sentence[:-1].rstrip()) and not has_whole_clause
+    return is_open or bool(ENGLISH.announcement.match(sentence))
+
+
+def _is_only_an_address(sentence: str) -> bool:
+    """Tell whether a web or mail address has no more than a label beside it."""
+    if not ("@" in sentence or "://" in sentence or "www." in sentence):
+        return False
+    rest, count = _ADDRESS.subn("", sentence)
+    least = _MIN_WORDS_BESIDE_AN_ADDRESS // (1 + ends_sentence(sentence))
+    return bool(count) and len(rest.split()) < least and not is_prose(rest)
+
+
+def _misreading(sentence: str, is_last: bool) -> Omission | None:
+    """Return why the text is no whole sentence, bullet or row, whichever reader let it through."""
+    if _MARKUP.search(sentence):
+        return Omission.GARBLED
+    if ENGLISH.notice.match(sentence[:_SEARCHED]):
+        return Omission.FRONT_MATTER
+    if _is_only_an_address(sentence):
+        return Omission.FURNITURE
+    if _SCRAP.match(sentence):
+        return Omission.FRAGMENT
+    if len(sentence) > _SELF_CONTAINED or (sentence.endswith(".") and "; " not in sentence):
+        return None
+    if ENGLISH.navigation.search(sentence):
+        return Omission.FURNITURE
+    if _EMPTY_ROW.match(sentence):
+        return Omission.FRAGMENT
+    if _CAPTION.match(sentence):
+        return Omission.FIGURE
+    is_cut = is_last and ends_open(sentence) and not ENGLISH.stranding_words.search(sentence)
+    return Omission.FRAGMENT if is_cut else None
+
+
+def _omission(sentence: str, is_item: bool, is_last: bool) -> Omission | None:
     """Return why the sentence states no fact, or None if it does."""
     if _ENDS_AS_QUESTION.search(sentence[-10:]):
         return Omission.QUESTION
     if FORMULA in sentence:
         return Omission.FORMULA
-    for sign, reason in _SIGNS:
+    is_plain = sentence[0].isupper() and sentence[-1] == "." and not _UNUSUAL.search(sentence)
+    if ENGLISH.small_print.search(sentence, 0, _SEARCHED):
+        return Omission.FRONT_MATTER
+    for sign, reason in () if is_plain and "isbn" not in sentence.lower() else _SIGNS:
         if sign.search(sentence, 0, _SEARCHED):
             return reason
-    if is_code(sentence):
+    if not is_plain and is_code(sentence):
         return Omission.CODE
-    if sentence.endswith(":") and len(sentence) < _SELF_CONTAINED:
+    if misreading := _misreading(sentence, is_last):
+        return misreading
+    if sentence.endswith(":") and _only_leads_in(sentence):
         return Omission.LEAD_IN
-    words = _WORD.findall(sentence)
-    content = [word for word in words if not is_function_word(fold(word))]
-    enough = _MIN_WORDS_IN_A_LIST if is_item else _MIN_WORDS
-    if len(words) < enough or len(content) < _MIN_CONTENT_WORDS or all(map(str.isdigit, content)):
+    opening = sentence[:_SHORTEST_CLAUSE].rpartition(" ")[0]  # It is enough in most sentences.
+    if not (_has_substance(opening, is_item) or _has_substance(sentence, is_item)):
         return Omission.FRAGMENT
-    is_note = is_item and _NOTE.search(sentence)
+    is_note = is_plain or (is_item and _NOTE.search(sentence))
     is_label = not (is_note or ends_sentence(sentence)) and is_title_case(sentence)
     return Omission.FRAGMENT if is_label else None
 
@@ -142,7 +214,11 @@ def review(document: Document) -> Iterator[Statement]:
             sentence = text[start:end]
             # "Founded in 1932" under another heading is another fact.
             key = sentence, "" if ends_sentence(sentence) else lead
-            left_out = Omission.REPEAT if key in seen else _omission(sentence, block.is_item)
+            left_out = (
+                Omission.REPEAT
+                if key in seen
+                else _omission(sentence, block.is_item, end == len(text))
+            )
             if not left_out:
                 seen.add(key)
             passage = Passage(paragraph, len(lead) + start, len(lead) + end)

@@ -33,6 +33,7 @@ class English(Language):
     caseless_abbreviations = _words(
         "al approx ca capt cf ch col dept eq eqs est fig figs fr ft lt maj no nos op pp sgt sr vol"
     )
+    abbreviations_before_numbers = _words("chap eqn eqns ex ref refs sec secs sect tab thm")
     sentence_starters = _words(
         "After Although As At But By During For He Her His However In It Its Many Most On One She "
         "Since Some That The Their There These They This Those We When While With"
@@ -44,6 +45,16 @@ class English(Language):
         rf"(?i)\b(?!(?:{any_of(minor_words)}|is|was|are|were|that|\w+ed|\w+ing) )\w+ "
         r"(?=(?:the|he|she|his|they|we|i|this|there) )"
     )
+    open_ending = re.compile(
+        r"(?<= )(?:an?|the|is|are|was|were|be|will|can|may|must|should|if|that|than|because|versus"
+        r"|as|at|by|for|from|in|into|of|to|with|using|includ(?:es?|ing)|involves?)$"
+    )
+    stranding_words = _caseless(
+        r"\b(?:wh(?:at|ich|o|ere)|how|that|it|they|you|we|to) "
+        r"(?!.*\b(?:an?|the|if|the \w+ that)$)\w"
+    )
+    predicate = re.compile(r"(?:is|will|would|can|should|[a-z]{3,}s (?:an?|the|you|all|this)) ")
+    announcement = re.compile(r"(?:Here|Below|The following|Let['’]s|Let us|See|Please)\b")
     divisions = _words("chapter part unit section lesson week")
 
     raised_suffixes = _words("st nd rd th TM")
@@ -118,6 +129,16 @@ class English(Language):
         r"Universi|Institut|Depart[ae]ment|Dept\.|Laborator|College|School of|Faculty|Hospital"
         r"|Cent(?:er|re) (?:for|of)|\b(?:Inc|Ltd|Labs)\b"
     )
+    biography = re.compile(
+        r"(?:[A-Z][\w.’'-]* ){2,4}(?:\([^()]*\) )?(?:received (?:the|his|her|an?) [BMP]\.?[hSAE]"
+        r"|is (?:currently )?(?:an?|the) (?:[\w-]+ ){0,3}(?i:reporter|editor|writer|correspondent"
+        r"|journalist|columnist|researcher|professor|lecturer|fellow|student|candidate)\b)"
+    )
+    navigation = re.compile(
+        r"(?:^|; )(?:Prev(?:ious)?|Up)(?: \w+)?: .*; Next(?: \w+)?: "
+        r"|\((?i:cont(?:['’]?d|inued)?)\.?\)$"
+    )
+    program_prompt = re.compile(r"(?:Enter|Type) [a-z ]{3,30}: \S|python3? \S+\.py\b")
     abstract_headings = _caseless("abstract|a b s t r a c t")
     abstract_starters = _words("A An In The This We")
     appendix_names = _words("appendix")
@@ -142,6 +163,7 @@ class English(Language):
     page_names = _words("page")
     page_count_words = _words("of")
     two_letter_words = _words("as be by if in is of to we")
+    after_suspended_hyphen = re.compile(r"(?:and|or|to) \w+-")
     hyphenated_prefixes = _words(
         "all anti best cross east full half high large left long low non north old open right "
         "second self short small so south third three twenty two well west"
@@ -149,10 +171,27 @@ class English(Language):
     ordinal_endings = _words("st nd rd th")
 
     speech = re.compile(
-        r"""^["“](?=.*\b(?:I|[Yy]ou|me|my)\b)|\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""
-        r"|^(?=.*!$)(?:(?:What|How|Oh|Let)\b|.*\b(?:I|[Yy]our?|me|my|[Ww]e)\b)"
+        r"""^["“](?!.*,["”] [^"“”]{40,}$)(?=.*\b(?:I|[Yy]ou|me|my)\b)"""
+        r"""|\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""
+        r"|^(?=.{0,75}!$)(?:(?:What|How|Oh|Let)\b|.*\b(?:I|[Yy]our?|me|my|[Ww]e)\b)"
     )
     small_print = re.compile(rf"(?i)^{_COPYRIGHT}|{_RIGHTS_RESERVED}")
+    notice = _caseless(
+        # The terms on which the document itself may be used.
+        r"(?=.{0,45}\b(?:th(?:is|ese) (?:are open access )?(?:last )?(?:slides?|materials|e?book"
+        r"|notebook|presentation|tutorial|video|manual)\b))"
+        r".*\b(?:licen[sc]ed under|under (?:a|the) (?:terms|creative|cc)|cc[- ](?:by|0)"
+        r"|without restriction|attribution|an excerpt from)"
+        r"|you (?:may|can|are free to) (?:\w+,? ){1,5}these (?:slides|materials)"
+        r"|reprints and permissions|please (?:cite|.{0,80}\bcitation policy)"
+        # Credits, farewells and notes to oneself.
+        r"|(?:design|production|illustrations?|photos?)(?: and \w+)? by "
+        r"(?-i:[A-Z]\w+ [A-Z]).{0,40}$"
+        r"|thank(?:s| you)(?: \w+ much)? (?:for (?:read|watch|listen)ing"
+        r"|to (?:every|all)\w* (?:who|\w+ing))"
+        r"|\((?:taken|adapted|reproduced) from [^()]*\)$"
+        r"|(?-i:FIXME|TODO)\b(?! comments?)"
+    )
     salience_signs = {  # noqa: RUF012
         re.compile(sign): weight
         for sign, weight in [

@@ -26,6 +26,8 @@ class Language:
     abbreviations = Words()
     """A full stop after one of these, in this letter case, does not end a sentence."""
     caseless_abbreviations = Words()
+    abbreviations_before_numbers = Words()
+    """These are abbreviations, in any letter case, only if a number follows: "ref. 18"."""
     sentence_starters = Words()
     """After an abbreviation, only these show that a new sentence has begun."""
     note_starters = Words()
@@ -36,6 +38,14 @@ class Language:
     """Matches a weaker sign of that: a word that may open a subject, after one that is no verb."""
     minor_words = Words()
     """A title leaves these in lower case, and no sentence ends with one."""
+    open_ending = NEVER
+    """Matches a last word that calls for more, such as "the" or "includes"."""
+    stranding_words = NEVER
+    """Matches a sign that a whole phrase may end with such a word: "what it is made of"."""
+    predicate = NEVER
+    """Matches the start of what a sentence says of its subject."""
+    announcement = NEVER
+    """Matches the start of a sentence that only points to what follows it."""
     divisions = Words()
     """The names of a document's numbered parts."""
 
@@ -66,6 +76,12 @@ class Language:
     """Matches a sign that the text after a notice is more of the same licence."""
     affiliation_words = NEVER
     """Matches a word in the name of an author's institution."""
+    biography = NEVER
+    """Matches the start of a note on an author."""
+    navigation = NEVER
+    """Matches a bar of links to other pages, or a title that is repeated on a further slide."""
+    program_prompt = NEVER
+    """Matches the first line of a session with a program."""
     abstract_headings = NEVER
     """Matches the heading of a paper's abstract."""
     abstract_starters = Words()
@@ -92,6 +108,8 @@ class Language:
     """One of these may stand between a page's number and the number of pages."""
     two_letter_words = Words()
     """In a line with mathematics, these are words and not variables."""
+    after_suspended_hyphen = NEVER
+    """Matches the words after the first hyphen in a phrase such as "wind- and water-driven"."""
     hyphenated_prefixes = Words()
     """At the end of a line, these keep their hyphen far more often than not."""
     ordinal_endings = Words()
@@ -102,6 +120,8 @@ class Language:
     """Matches a sentence that someone shouts, or says about themselves."""
     small_print = NEVER
     """Matches a sentence that is a copyright notice, wherever it stands."""
+    notice = NEVER
+    """Matches the start of a sentence about the document's own licence, citation or makers."""
     salience_signs: Mapping[re.Pattern[str], float] = {}
     """What each pattern adds to a sentence's salience, which is otherwise from 0 to 1."""
     answer_cues: Mapping[str, re.Pattern[str]] = {}

@@ -17,6 +17,8 @@ _CLOSERS = "\"'”’)]"
 _OPENERS = "\"'“‘(["
 _FOOTNOTES = re.compile(r"(?<=[.!?\"”])(?:\[[^\[\]]{1,20}\]|:[\d–-]+)+$")
 _FINAL_MARK = re.compile(rf"[{ENGLISH.sentence_ends}][\"'”’)\]]*(?:\[[^\[\]]*\])*$")
+_NUMBER = re.compile(r"[A-Z]?\d|(?!I$)[IVX]+\b(?!['’])")
+_ITEM_LETTER = re.compile(r"\([a-h]\) [A-Z]")
 # This takes the last part of a word such as "ex-Gov" or "9a.m".
 _LAST_PART = re.compile(r"(?:^|[^\w.'’°]|^'|\d(?=[ap]\.m$))((?:[^\W\d_]+\.)*[^\W\d_]+)$")
 
@@ -39,6 +41,11 @@ def _is_boundary(ending: str, following: str, has_capitals: bool) -> bool:
         return False
     if has_capitals and following[0].islower():
         return False
+    if (
+        _NUMBER.match(following)
+        and word[:-1].lstrip(_OPENERS).lower() in ENGLISH.abbreviations_before_numbers
+    ):
+        return False
     is_abbreviated = word.endswith(".") and _is_abbreviation(word[:-1])
     return not is_abbreviated or following.rstrip(",") in ENGLISH.sentence_starters
 
@@ -54,7 +61,8 @@ def sentence_spans(text: str) -> Iterator[Span]:
     has_capitals = not text.islower()
     for gap in _POSSIBLE_END.finditer(text, start, len(text.rstrip())):
         ending = text[max(start, gap.start() - _LOOK_AROUND) : gap.start()]
-        following = text[gap.end() : gap.end() + _LOOK_AROUND].split()[0]
+        after = text[gap.end() : gap.end() + _LOOK_AROUND]
+        following = after.split()[bool(_ITEM_LETTER.match(after))]
         if gap[0].count("\n") > 1 or _is_boundary(ending, following, has_capitals):
             yield start, gap.start()
             start = gap.end()

@@ -16,6 +16,8 @@ _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi",
 _CODE = re.compile(
     r"^(?:\$ |>>> |#include|//|/\*)|^[\w.]+\(.*\)(?:;|\s*#.*)?$"
     r"|^[\w.\[\]]+ ?[:+]?= ?[^ ]+$|[{}]$|\);$"
+    r"|^[a-z_][\w.]{2,} = [\w.]{3,}\(.*\)$|^[a-z][\w-]+ --?[a-z][^:,]*[^.:,]$"
+    r"|^(?:sudo )?(?:apt|apt-get|yum|dnf|brew|pip3?|npm|conda) install(?: [^ :]*[^ .:]){1,3}$"
 )
 FORMULA = "\ufffc"
 """Stands for a formula whose text could not be read. Its sentence is not asked about."""

@@ -6,7 +6,7 @@ from ...languages import ENGLISH
 from .blocks import FORMULA, SUPERSCRIPTS
 
 NOTE_NUMBERS = re.compile(r"[\d\s,–-]+")
-_ABOVE = SUPERSCRIPTS | str.maketrans("dikntx", "ᵈⁱᵏⁿᵗˣ")
+_ABOVE = SUPERSCRIPTS | str.maketrans("abcdeijkmnprstxyT", "ᵃᵇᶜᵈᵉⁱʲᵏᵐⁿᵖʳˢᵗˣʸᵀ")
 _BELOW = str.maketrans("0123456789+-−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")
 _SIGNED_NUMBER = re.compile(r"\W*\d*\W*")
 

@@ -32,6 +32,8 @@ _ABSTRACT = re.compile(
 _EBOOK_BOUNDARY = re.compile(rf"\W{{0,5}}(?:{ENGLISH.ebook_boundary.pattern})")
 # A title, its authors and their addresses are among this many first blocks.
 _FRONT = 40
+# Notes on the authors are among this many last blocks.
+_BACK = 12
 _LONGEST_HEADING, _LONGEST_NOTICE = 60, 1500
 
 
@@ -109,6 +111,13 @@ def _front_matter(blocks: list[Block]) -> Iterator[int]:
         yield from range(marks[False], len(blocks))
 
 
+def _biographies(blocks: list[Block]) -> Iterator[int]:
+    """Yield the indices of the notes on its authors that end a long document."""
+    for n in range(max(_FRONT, len(blocks) - _BACK), len(blocks)):
+        if ENGLISH.biography.match(blocks[n].text):
+            yield n
+
+
 def _split_abstract(block: Block) -> list[Block]:
     """Make a heading of the label that runs into a typeset abstract."""
     label = _ABSTRACT.match(block.text) if block.pages else None
@@ -162,7 +171,7 @@ def _split_small_print(block: Block) -> list[Block]:
 def mark_matter(blocks: list[Block]) -> list[Block]:
     """Return the blocks in order, with `left_out` set on those that are not the text proper."""
     body = [block for block in blocks if not block.left_out]
-    reasons = dict.fromkeys(_front_matter(body), Omission.FRONT_MATTER)
+    reasons = dict.fromkeys([*_front_matter(body), *_biographies(body)], Omission.FRONT_MATTER)
     heading, headings = "", set()
     for is_heading, run in groupby(range(len(body)), lambda n: _is_heading(body[n])):
         indices = list(run)

@@ -11,7 +11,7 @@ from .blocks import tidy
 from .file import DocumentFile
 
 # These are sounds such as [Music], SubRip's position tags, and the marks of a new speaker.
-_NOT_SPEECH = re.compile(r"\[[^\[\]]{1,40}\]|\([A-Z ]{3,40}\)|\{\\[^{}]{1,40}\}|♪|>>|^- ")
+_NOT_SPEECH = re.compile(r"\[[^\[\]]{1,40}\]|\([A-Z ]{3,40}\)|\{\\[^{}]{1,40}\}|♪|>>|^\s*- ")
 _SPEAKER = re.compile(r"^\s*[A-Z][A-Z .]{2,30}: ")
 _PAUSE_MILLISECONDS, _PARAGRAPH_CHARACTERS = 2000, 600
 

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise, zip_longest
 
 from ...records import Block
 from ...text.sentences import ends_sentence
-from .paragraphs import Paragraph
+from .paragraphs import Paragraph, ends_open, join_broken
 
 MOST_COLUMNS = 100
 """No cell is spread beyond this column."""
@@ -43,14 +43,16 @@ class Cell:
 
     @cached_property
     def kept(self) -> list[Paragraph]:
-        return [one for one in self.paragraphs if not one.left_out]
+        return join_broken([one for one in self.paragraphs if not one.left_out])
 
     @cached_property
     def text(self) -> str:
         """The cell's paragraphs on one line, with commas between those that form a list."""
         parts = [one.text for one in self.kept[:1]]
         for before, one in pairwise(self.kept):
-            is_parted = ends_sentence(before.text) or before.text[-1] in ",;:"
+            is_parted = (
+                ends_sentence(before.text) or before.text[-1] in ",;:" or ends_open(before.text)
+            )
             is_list = len(self.kept) > 2 or (one.is_item and not one.text[0].islower())
             parts += [", " if is_list and not (is_parted or self.is_header) else " ", one.text]
         return "".join(parts)

@@ -373,3 +373,27 @@ def test_the_steps_of_an_algorithm_are_code():
     document = read_pdf([BODY, at(72, 310, "Algorithm 1 Counting", font="bold"), *steps])
     assert sentences(document) == TERNS
     assert len(left_out(document, Omission.CODE)) == 3
+
+
+def test_a_wrapped_bullet_is_whole_though_other_slides_are_squeezed():
+    def slide(number, step):
+        lines = [f"Colony {number} of the terns lies on an island, far from any", "foxes or rats."]
+        drawn = [at(85, 150 + step * n, line, size=20) for n, line in enumerate(lines)]
+        return [at(60, 50, f"Terns {'I' * number}", size=30), at(60, 150, "•", size=20), *drawn]
+
+    # Bullets at one height that differ only in a number would be running heads on more slides.
+    assert sentences(read_pdf(slide(1, 19), slide(2, 25), size=SLIDE)) == [
+        f"Colony {n} of the terns lies on an island, far from any foxes or rats." for n in (1, 2)
+    ]
+
+
+def test_a_suspended_hyphen_at_the_end_of_a_line_keeps_its_space():
+    lines = ["The survey of the island compared the counts of the boat-", "and land-based teams."]
+    assert sentences(read_pdf([column(72, 200, lines)])) == [" ".join(lines)]
+
+
+def test_a_footnote_in_the_size_of_the_body_does_not_cut_a_sentence():
+    note = "2 The count was made from a boat, and may be too low."
+    first = [column(72, 600, LINES[:3]), at(72, 660, note)]
+    document = read_pdf(first, [column(72, 200, LINES[3:])])
+    assert (sentences(document), left_out(document, Omission.FOOTNOTE)) == (TERNS, [note])

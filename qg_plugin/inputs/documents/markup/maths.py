@@ -29,6 +29,8 @@ _SPACING = re.compile(r"\\(?:[,;:! ]|q?quad\b|(?:display|text|script)style\b|lef
 _FONT = re.compile(r"\\(?:text(?:rm|it|bf|tt)?|math(?:rm|it|bf|sf|tt)|mbox|operatorname) ?(?=\{)")
 _SCRIPT = re.compile(r"([_^])(?:(\w)|\{([-+\w]+)\})")
 _DEGREE = re.compile(r"\^(?:\\circ\b|\{\\circ ?\})")
+_ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
+_ACCENTED = re.compile(r"\\(bar|hat|tilde)(?: ([A-Za-z])|\{([A-Za-z])\})")
 _MACRO = re.compile(r"\\([a-zA-Z]+|[$#])")
 _STRUCTURE = re.compile(rf"[\\^_&∑∏∫{FORMULA}]")
 _LINEAR_MATHML = frozenset("-text math mi mn mo mrow mspace mstyle mtext semantics".split())
@@ -58,6 +60,7 @@ def tex_text(tex: str) -> str:
     """Return a formula as text if it is a short line of symbols, and otherwise `FORMULA`."""
     if len(tex) > _LONGEST_SIMPLE:
         return FORMULA
+    tex = _ACCENTED.sub(lambda found: (found[2] or found[3]) + _ACCENTS[found[1]], tex)
     text = _SCRIPT.sub(_script, _DEGREE.sub("°", _FONT.sub("", _SPACING.sub(" ", tex))))
     text = _MACRO.sub(_symbol, text.replace("\\%", "%")).replace("{", "").replace("}", "")
     return FORMULA if _STRUCTURE.search(text) else " ".join(text.split())

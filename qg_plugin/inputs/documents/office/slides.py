@@ -4,6 +4,7 @@ from collections import Counter
 from enum import Enum, auto
 from typing import NamedTuple
 
+from ....languages import ENGLISH
 from ....records import Block, Omission
 from ....text.sentences import ends_sentence
 from ..blocks import FORMULA, tidy
@@ -96,10 +97,13 @@ def slide_blocks(slides: list[Slide]) -> list[Block]:
         blocks.append(Block(heading, is_heading=True, pages=page))
         for shape in [*shapes, Shape(notes, Role.BODY, 0, 0)]:
             is_footer = shape.top > _FOOTER_ZONE and _text(shape) in footers
+            is_session = shape.role is Role.BOX and ENGLISH.program_prompt.match(_text(shape))
             body = []
             for one in shape.paragraphs:
                 is_note = not ends_sentence(one.text)
                 left_out = one.left_out or (Omission.FURNITURE if is_footer else None)
+                if is_session and is_note:
+                    left_out = left_out or Omission.CODE
                 if number == 1 and shape.role is Role.SUBTITLE and is_note:
                     left_out = left_out or Omission.FRONT_MATTER
                 if shape is not title or one.left_out:

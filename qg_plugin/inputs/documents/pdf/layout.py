@@ -59,6 +59,8 @@ class Layout:
         )
         self.leading = steps[len(steps) // 3] if steps else 1.2
         """The distance between the lines of a paragraph, in ems."""
+        if self.is_slides:  # Each slide may be squeezed to fit its text.
+            self.leading = max(self.leading, 1.2)
         self._lines = lines
 
     @cached_property

@@ -10,6 +10,7 @@ from ....records import Block, Omission
 from ....text.keys import is_function_word
 from ....text.sentences import ends_sentence
 from ..blocks import FORMULA
+from ..paragraphs import ends_open
 from ..plain import are_notes
 from .layout import Layout
 from .lines import Line, Page
@@ -62,7 +63,7 @@ def runs_on(line: Line, following: Line) -> bool:
     last = line.text.rpartition(" ")[2]
     return (
         following.text[0].islower()
-        or (following.text[0] in "([" and len(line.text) > 60 and not is_marked(following))
+        or (following.text[0] in "([" and len(line.text) > 30 and not is_marked(following))
         or last[-1] in ",-"
         or (last.islower() and is_function_word(last))
     )
@@ -74,7 +75,10 @@ def _stacks(lines: list[Line], layout: Layout) -> Iterator[list[Line]]:
     for n, (last, line) in enumerate(pairwise(lines), 1):
         step = (line.y - last.y) / line.size
         # Tall maths, or a looser style than the body's, may spread the lines of a sentence.
-        is_rest = len(last.text) > 30 and runs_on(last, line) and not layout.is_slides
+        is_rest = len(last.text) > 30 and runs_on(last, line)
+        if is_rest and layout.is_slides:  # A note on a slide may also start in lower case.
+            is_under = abs(line.left - last.left) < 1 and not is_marked(line)
+            is_rest = is_under and (ends_open(last.text) or ends_sentence(line.text))
         slack, tolerance = (
             (0.7, 0.12 if line.font == last.font else 0.2) if is_rest else (0.2, 0.06)
         )

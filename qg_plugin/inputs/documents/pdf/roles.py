@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from itertools import takewhile, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 from operator import attrgetter
 
 from ....languages import ENGLISH
@@ -27,6 +27,7 @@ _SECTION = re.compile(
     r"(?:\d\d?(?:\.\d\d?)+\.?|[IVX]+\.|[A-H]\.) [A-Z][^.,]*$|[\d. ]*[A-Z][A-Z -]{5,}$"
 )
 _NOTE_MARK = re.compile(r"[\d⁰¹²³⁴-⁹]{1,2}\.? ?[A-Za-z]|[*∗†‡§¶✩]")
+_PLAIN_NOTE = re.compile(r"\d\d? [A-Z]")
 _OPERATOR = re.compile(rf"[=<>≤≥≈≠≡∈∑∏∫√±×→←⇒∀∃∂∪∩⊂⊆−+_^|{FORMULA}]")
 _LONG_WORD = re.compile(
     rf"(?<![\w^])[A-Za-z][a-z]{{2,}}(?![\w(])|\b(?:{any_of(ENGLISH.two_letter_words)})\b"
@@ -93,6 +94,24 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | None, layout: Layou
     )
 
 
+def _mark_full_size_notes(paragraphs: list[Paragraph], page: Page) -> None:
+    """Mark the numbered paragraphs that end a column, if a wide gap parts them from the body."""
+    for n, (above, first) in enumerate(pairwise(paragraphs), 1):
+        gap = (first.box.y - above.lines[-1].y) / first.box.size
+        if gap > 2.5 and first.box.y > page.height / 2 and _PLAIN_NOTE.match(first.text):
+            column = [
+                p for p in paragraphs[n:] if p.box.overlaps(first.box) and p.box.y >= first.box.y
+            ]
+            is_under_prose = len(above.lines) > 1 and not _PLAIN_NOTE.match(above.text)
+            if (
+                is_under_prose
+                and ends_sentence(first.text)
+                and all(_PLAIN_NOTE.match(p.text) for p in column)
+            ):
+                for note in column:
+                    note.role = Omission.FOOTNOTE
+
+
 def _mark_footnotes(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
     """Mark the small type under the body, from the first note's mark on."""
     body = [p for p in paragraphs if p.box.size >= SMALL * layout.size and len(p.text) > 60][-40:]
@@ -123,6 +142,7 @@ def _mark_footnotes(paragraphs: list[Paragraph], page: Page, layout: Layout) -> 
 def _mark_page(paragraphs: list[Paragraph], page: Page, layout: Layout) -> None:
     """Mark the footnotes, headings and floats of a page that is no slide."""
     has_float = any(paragraph.role is Role.CAPTION for paragraph in paragraphs)
+    _mark_full_size_notes(paragraphs, page)
     _mark_footnotes(paragraphs, page, layout)
     for paragraph, following in zip_longest(paragraphs, paragraphs[1:]):
         if paragraph.role is not Role.PROSE:

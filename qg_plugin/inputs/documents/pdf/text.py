@@ -71,6 +71,8 @@ def _joined(
     for last, line in pairwise(lines):
         part = _clean(f"{line.bullet} {line.text}".lstrip())
         broken = tail.endswith(("-", "‐")) and _BROKEN_WORD.search(tail.rpartition(" ")[2][-60:])
+        if broken and ENGLISH.after_suspended_hyphen.match(part):
+            broken = None
         rest = broken and WORD.match(part)
         is_soft = last.text.endswith("\xad")
         if broken and rest and not _keeps_hyphen(broken[1], rest[0], layout, is_soft):
@@ -111,6 +113,13 @@ def as_blocks(paragraph: Paragraph, layout: Layout) -> list[Block]:
     end_line = paragraph.lines[-1]
     is_cut = (end_line.is_full and len(paragraph.lines) > 1) or ". " in text
     lacks_end = (hangs and is_cut) or (end_line.has_math_font and is_unfinished(end_line))
+    lacks_end |= (
+        end_line.is_full
+        and len(paragraph.lines) > 2
+        and ". " in text
+        and last.isalpha()
+        and last.islower()
+    )
     lacks_end &= not text.endswith(FORMULA)
     if not (paragraph.lacks_start or lacks_end):
         return [block]
