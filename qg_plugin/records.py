@@ -1,6 +1,6 @@
 """The data that passes between the parts, from a document's blocks to finished questions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -195,6 +195,8 @@ class Request(NamedTuple):
     level: str | None = None
     title: str = ""
     """What the whole document is about."""
+    is_taken: Callable[[str], bool] = lambda _: False
+    """Tells whether a term is already the key of one of the document's items."""
 
     @property
     def passage(self) -> Passage:

@@ -146,6 +146,7 @@ class QuestionSelector:
                     term=term,
                     level=options.level,
                     title=title,
+                    is_taken=self._duplicates.has_key,
                 )
                 self._waiting.append((request, index == self._candidates[group[-1]]))
 

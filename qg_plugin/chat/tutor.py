@@ -22,7 +22,11 @@ def _fetched(downloads: Path) -> Path:
     from huggingface_hub import snapshot_download
 
     with suppress(Exception):  # The client has many exceptions for what it lacks.
-        folder = Path(snapshot_download(TUTOR.name, revision=TUTOR.revision, local_files_only=True))
+        folder = Path(
+            snapshot_download(
+                TUTOR.name, revision=TUTOR.revision, allow_patterns=_FILES, local_files_only=True
+            )
+        )
         shards = list(folder.glob("*.safetensors"))
         count = shards[0].stem.partition("-of-")[2] or "1"
         if len(shards) == int(count) and (folder / "tokenizer.json").exists():

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from ..text.answers import overlap_f1
-from ..text.keys import stem
-from .rules import mostly_in, topic_words
+from .rules import mostly_in, topic_stems, topic_words
 
 # Two pairs are the same if their questions have this share in common, and their answers too.
 _SIMILAR = 0.5
@@ -40,6 +39,10 @@ class DuplicateFilter:
         )
         return any(in_other_words) or any(turned_round)
 
+    def has_key(self, answer: str) -> bool:
+        """Tell whether any item with this answer would be refused."""
+        return False
+
     def admit(self, question: str, answer: str | None) -> bool:
         """Remember the pair and return True, unless it repeats an earlier one."""
         about = topic_words(question)
@@ -58,15 +61,17 @@ class IdeaFilter(DuplicateFilter):
         super().__init__()
         self._ideas = deque[tuple[set[str], set[str]]](maxlen=_RECALL)
 
+    def has_key(self, answer: str) -> bool:
+        key = topic_stems(answer)
+        return bool(key) and any(key == other for other, _ in self._ideas)
+
     def admit(self, question: str, answer: str | None) -> bool:
-        key = set(map(stem, topic_words(answer or "")))
-        idea = key | set(map(stem, topic_words(question)))
+        key = topic_stems(answer or "")
+        idea = key | topic_stems(question)
         repeats = any(
-            (key and key == other_key)
-            or len(idea & other) > _SAME_IDEA * min(len(idea), len(other))
-            for other_key, other in self._ideas
+            len(idea & other) > _SAME_IDEA * min(len(idea), len(other)) for _, other in self._ideas
         )
-        if repeats or not super().admit(question, answer):
+        if repeats or self.has_key(answer or "") or not super().admit(question, answer):
             return False
         self._ideas.append((key, idea))
         return True

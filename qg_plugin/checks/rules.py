@@ -5,7 +5,7 @@ from collections import Counter
 
 from ..languages import ENGLISH
 from ..records import Item
-from ..text.keys import content_words, fold
+from ..text.keys import content_words, fold, stem
 
 GARBLED, NEEDS_PASSAGE = "is garbled", "cannot stand alone"
 GIVES_AWAY, LOSES_OWNER = "gives its answer away", "gives a proposal or an opinion as fact"
@@ -18,6 +18,10 @@ _ENDS_IN_DIGIT = re.compile(r"\d\b")
 def topic_words(text: str) -> set[str]:
     """Return the words that say what a question or an answer is about."""
     return set(content_words(text)) - ENGLISH.stock_words
+
+
+def topic_stems(text: str) -> set[str]:
+    return set(map(stem, topic_words(text)))
 
 
 def mostly_in(words: set[str], others: set[str]) -> bool:

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 from ..chat.conversation import Conversation
 from ..chat.engine import Engine
 from ..checks.marking import score_of
-from ..checks.rules import LOSES_OWNER, NEEDS_PASSAGE, loses_owner, needs_passage, topic_words
+from ..checks.rules import LOSES_OWNER, NEEDS_PASSAGE, loses_owner, needs_passage, topic_stems
 from ..languages import ENGLISH
 from ..records import Item, Request
-from ..text.keys import stem
 from ..text.spans import locate
 from .prompting import LEVELS, conversation, key_term, shown, task
 
@@ -84,7 +83,7 @@ class Kind:
         ]
         lines.append(self.variants[request.variant])
         needs_term = self.wants_term and not (term or given or request.level == "understand")
-        if needs_term and not (term := key_term(chat, sentence)) and not request.is_required:
+        if needs_term and not (term := key_term(chat, request)) and not request.is_required:
             return Item(request.passage, "", score=0.0, flaw="has no key term")
         for _ in range(2):
             # The sentence of a marked term is found without being repeated.
@@ -116,12 +115,12 @@ def _broken_rule(item: Item) -> str | None:
 def grounded(request: Request, question: str, answer: str, as_span: bool = False) -> Item:
     """Make an item whose passage is the sentence that supports it best, as its evidence."""
     block = [one.passage for one in shown(request) if one.block is request.statement.block]
-    text, words = request.passage.paragraph, set(map(stem, topic_words(f"{question} {answer}")))
+    text, words = request.passage.paragraph, topic_stems(f"{question} {answer}")
     context = (0, len(text)) if len(text) <= _LONGEST_CONTEXT else (block[0].start, block[-1].end)
     spans = {one: locate(answer, one.sentence, None) if as_span else None for one in block}
     passage = max(
         [request.passage, *block],
-        key=lambda one: (bool(spans[one]), len(words & set(map(stem, topic_words(one.sentence))))),
+        key=lambda one: (bool(spans[one]), len(words & topic_stems(one.sentence))),
     )
     span = request.answer if as_span else None
     if not span and (found := spans[passage]):
@@ -130,9 +129,9 @@ def grounded(request: Request, question: str, answer: str, as_span: bool = False
     flaw = None if question and answer else UNFINISHED
     if as_span and not span and not flaw:
         flaw = "has an answer that is not copied exactly from the passage"
-    told = set(map(stem, topic_words(answer)))
+    told = topic_stems(answer)
     seen = " ".join(f"{one.heading} {one.passage.sentence}" for one in shown(request))
-    is_new = len(told & set(map(stem, topic_words(seen)))) < len(told) / 2
+    is_new = len(told & topic_stems(seen)) < len(told) / 2
     if is_new and not (flaw or as_span or request.level in ("understand", "apply")):
         flaw = "has an answer that the passage does not give"
     return Item(passage, question, span, context=context, reworded_answer=reworded, flaw=flaw)

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from ..backends.base import Backend
 
 _LONGEST_SENTENCE, _MOST_WORDS, _FEWEST_CLUES = 320, 4, 2
-_REACH = 30
 _SPLIT_WORD = re.compile(r"(?:\w|\d[.,])\0|\0(?:\w|[.,]\d)")
 
 
@@ -43,13 +42,6 @@ def blanked(item: Item, lead: str) -> Item | None:
         return None
     before = re.sub(*ENGLISH.article_hint, before)
     return item._replace(question=" ".join(f"{before}{BLANK}{after}".split()), answer=(start, end))
-
-
-def _is_key_term(term: str, request: Request) -> bool:
-    """A key term is marked as one, or is a name or a number, or recurs nearby."""
-    nearby = request.neighbours[max(0, request.position - _REACH) : request.position + _REACH]
-    uses = sum(term.lower() in one.passage.sentence.lower() for one in nearby)
-    return not term.islower() or bool(request.term) or uses > 1 or len(nearby) < _REACH // 3
 
 
 class Cloze(Kind):
@@ -94,8 +86,6 @@ class Cloze(Kind):
         before, after = re.sub(*ENGLISH.article_hint, sentence[: span[0]]), sentence[span[1] :]
         flaw = GIVES_AWAY if gives_away(before + after, term) else None
         flaw = "has too long a term" if len(term.split()) > _MOST_WORDS else flaw
-        if not (flaw or request.answer or _is_key_term(term, request)):
-            flaw = "does not end with a key term"
         return item._replace(question=before + BLANK + after, flaw=flaw)
 
     def verify(self, chat: Conversation, request: Request, item: Item, fields: list[str]) -> Item:

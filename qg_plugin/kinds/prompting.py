@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..chat.conversation import Conversation, task_message
 from ..chat.engine import Engine
+from ..languages import ENGLISH
 from ..records import Request, Statement
 from ..text.spans import locate
 
@@ -33,7 +34,7 @@ _EXAMPLES = [
     ),
 ]
 _NAME_THE_TERM = "Give only its most important term, name or number."
-_MOST_TERM_WORDS, _TERM_TOKENS = 5, 14
+_MOST_TERM_WORDS, _TERM_TOKENS, _REACH = 5, 14, 30
 # These are in characters. Reading the prompt takes most of a model's time.
 _MOST_SHOWN, _LEAST_SHOWN, _LONGEST_FOCUS = 640, 300, 600
 
@@ -44,13 +45,20 @@ def task(sentence: str, term: str, *instructions: str) -> str:
     return "\n".join(filter(None, [idea, f"Key term: {term}" * bool(term), *instructions]))
 
 
-def key_term(chat: Conversation, sentence: str) -> str:
+def key_term(chat: Conversation, request: Request) -> str:
     """Have the model pick a key term. Asked for an item at once, it makes a clause the key."""
-    [term] = chat.fields(task(sentence, "", _NAME_THE_TERM), ["Term"], _TERM_TOKENS)
-    span = (
-        locate(term.strip('."'), sentence, None) if len(term.split()) <= _MOST_TERM_WORDS else None
-    )
-    return " ".join(sentence[slice(*span)].split()) if span else ""
+    sentence = request.passage.sentence
+    named = chat.fields(task(sentence, "", _NAME_THE_TERM), ["Term", "Answer"], _TERM_TOKENS)
+    if not (span := locate(max(named).strip('."'), sentence, None)):
+        return ""
+    term = " ".join(sentence[slice(*span)].split())
+    nearby = request.neighbours[max(0, request.position - _REACH) : request.position + _REACH]
+    uses = sum(term.lower() in one.passage.sentence.lower() for one in nearby)
+    # A single word must be a name, a number or defined, or else recur if the text is long enough.
+    matters = " " in term or not term.islower() or uses > 1 or len(nearby) < _REACH // 3
+    matters = matters or any(one.search(sentence) for one in ENGLISH.definitions)
+    is_term = len(term.split()) <= _MOST_TERM_WORDS and "et al" not in term
+    return term if is_term and matters and not request.is_taken(term) else ""
 
 
 def shown(request: Request) -> list[Statement]:

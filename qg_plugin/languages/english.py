@@ -247,7 +247,7 @@ class English(Language):
     mentions_the_text = re.compile(
         r"(?i)\b(?:the|that)(?: given| provided)? (?:passage|paragraph|sentence|text|article"
         r"|excerpt|following|above|author|narrator|speaker)s?\b(?! of\b)"
-        r"|\b(?:mentioned|discussed|you should)\b"
+        r"|\b(?:mentioned|discussed|you should|have we|we have|up until now)\b"
         r"|\b(?:this|in the) (?:figure|table|equation|example|study|section|chapter|paper|slide"
         r"|lecture|scenario)\b(?! (?:of|by)\b)"
     )

@@ -122,7 +122,7 @@ def test_a_failed_run_keeps_its_replies_but_not_the_key(tmp_path, monkeypatch, c
         assert run(tmp_path / "q.jsonl") == whole - 30
         assert (tmp_path / "q.jsonl").read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
         with pytest.raises(QGError, match="down"):
-            run(None, 34)
+            run(None, 50)
     assert len(list(map(json.loads, capsys.readouterr().out.splitlines()))) == 16
 
 
