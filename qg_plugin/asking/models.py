@@ -33,7 +33,8 @@ class ModelChoice:
 
     def _model_for(self, options: AskOptions, only_records: bool) -> Model:
         """Records come by the thousand, so short questions about them go to the faster t5."""
-        is_bulk = options.samples or (only_records and options.kinds == (DEFAULT_KIND,))
+        is_short = options.kinds == (DEFAULT_KIND,) and not options.level
+        is_bulk = options.samples or (only_records and is_short)
         return replace(self._model, name="t5") if self.name is None and is_bulk else self._model
 
     def backend(self, options: AskOptions, only_records: bool) -> Backend:

@@ -1,11 +1,14 @@
 """Chat models: `tutor`, a GGUF file, or a model on an endpoint. The kinds hold their prompts."""
 
+import logging
 from functools import cached_property
 from pathlib import Path
 
 from ..chat.engine import Engine
 from ..errors import QGError
 from .base import Backend, Model
+
+logger = logging.getLogger(__name__)
 
 TUTOR = "tutor"
 
@@ -23,6 +26,11 @@ class ChatBackend(Backend):
         return repr((self.model.name, self.model.endpoint, self.model.device))
 
     def load(self) -> None:
+        if self.model.device not in (None, "cpu") and not self.model.endpoint:
+            from ..chat.llama_engine import has_gpu
+
+            if not has_gpu():
+                logger.warning("this build of xllamacpp finds no GPU, so the CPU is used")
         _ = self.engine
 
 

@@ -12,7 +12,7 @@ from ..errors import QGError
 
 logger = logging.getLogger(__name__)
 
-STDIN = Path("-")
+STDIN = STDOUT = Path("-")
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252".split()
 
 

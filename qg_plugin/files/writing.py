@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
 from ..errors import QGError
-from .text import STDIN
+from .text import STDIN, STDOUT
 
 SCRATCH_PREFIX = ".qg-"
 _DESCRIPTORS = re.compile(r"/dev/fd|/proc/\d+(?:/task/\d+)?/fd")
@@ -37,7 +37,7 @@ def refuse_read_only(path: Path) -> None:
 
 def is_stream(path: Path) -> bool:
     """Tell whether the path is standard output, an open descriptor, a device or a pipe."""
-    if path == STDIN or (path.exists() and not (path.is_file() or path.is_dir())):
+    if path == STDOUT or (path.exists() and not (path.is_file() or path.is_dir())):
         return True
     # /dev/stdout is a link to a descriptor, which may in turn stand for an ordinary file.
     while path.exists() and not _DESCRIPTORS.fullmatch(str(path.parent.resolve())):
@@ -112,7 +112,7 @@ def clear_scratch(folder: Path) -> None:
 @contextmanager
 def appending(path: Path) -> Iterator[TextIO]:
     """Yield a UTF-8 stream to the end of the path, gzipped if its name says so."""
-    if path == STDIN:
+    if path == STDOUT:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         yield sys.stdout
@@ -126,7 +126,7 @@ def appending(path: Path) -> Iterator[TextIO]:
 
 
 @contextmanager
-def text_output(path: Path = STDIN) -> Iterator[TextIO]:
+def text_output(path: Path = STDOUT) -> Iterator[TextIO]:
     """Yield a UTF-8 stream. A file appears only when it is complete."""
     with ExitStack() as stack:
         target = path if is_stream(path) else stack.enter_context(draft_of(output_file(path)))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import QGError, as_qg_error, check_type
-from ..files.text import STDIN
+from ..files.text import STDOUT
 from ..files.writing import appending, draft_of, is_stream, output_file, refuse_read_only
 from ..kinds import KINDS
 from ..records import Question
@@ -90,7 +90,7 @@ class Destination:
     def choose(cls, output: str | Path | None, format: str | None) -> "Destination":
         """Refuse all that can be refused before there is anything to write."""
         check_type("the output", output, str | os.PathLike | None, "a path")
-        path = STDIN if output is None else Path(output)
+        path = STDOUT if output is None else Path(output)
         if str(name := format or _format_for(path)) not in FORMATS:
             raise QGError(f"no format {name!r}; there are {', '.join(FORMATS)}")
         chosen = cls(path, FORMATS[name])
@@ -136,7 +136,7 @@ class Destination:
     ) -> None:
         """Write a file whole or not at all, making it in the `scratch` folder if one is given."""
         stem = Path(self.path.name.removesuffix(".gz")).stem
-        title = title or ("Quiz" if self.path == STDIN else stem)
+        title = title or ("Quiz" if self.path == STDOUT else stem)
         if self.is_stream:
             with appending(self.path) as output:
                 self.format.write(questions, output, title)
@@ -169,7 +169,4 @@ def write_questions(
     """Write questions or saved records. The path gives the format and the title by default."""
     check_type("the questions", questions, Iterable, "a list")
     check_type("the title", title, str | None, "a string")
-    checked = map(_as_question, questions)
-    Destination.choose(path, format).write(
-        list(checked) if isinstance(questions, Sized) else checked, title
-    )
+    Destination.choose(path, format).write(list(map(_as_question, questions)), title)

@@ -4,8 +4,9 @@ import csv
 import json
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from contextlib import suppress
+from itertools import chain, islice
 from typing import Any, TextIO
 
 from ..errors import QGError
@@ -38,8 +39,9 @@ def _is_empty_file(output: TextIO) -> bool:
 def write_csv(questions: Iterable[Question], output: TextIO, _title: str) -> None:
     # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
     output.write("\ufeff" * _is_empty_file(output))
-    questions = list(questions)  # Any of them may have choices, and so add columns.
-    most = max((len(one.choices or ()) for one in questions), default=0)
+    # A stream's questions are all of one kind. Those of mixed kinds come as a list.
+    ahead = list(islice(rest := iter(questions), None if isinstance(questions, Sized) else 1))
+    most = max((len(one.choices or ()) for one in ahead), default=0)
     columns = (
         _COLUMNS
         + [f"choice_{number}" for number in range(1, most + 1)]
@@ -47,7 +49,7 @@ def write_csv(questions: Iterable[Question], output: TextIO, _title: str) -> Non
     )
     table = csv.DictWriter(output, columns, quoting=csv.QUOTE_NONNUMERIC)
     table.writeheader()
-    for question in questions:
+    for question in chain(ahead, rest):
         row = {name: getattr(question, name) for name in (*_COLUMNS, "kind", "uid")}
         row["evidence"] = "\n".join(one.text for one in question.evidence)
         row |= {f"choice_{n}": choice for n, choice in enumerate(question.choices or (), 1)}

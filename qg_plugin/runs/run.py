@@ -157,5 +157,9 @@ def ask_corpus(
         questions = numbered(
             run.counted(chunks), keep_places=destination.format.name == "questions"
         )
-        destination.write(questions, scratch=journal.folder if journal else None)
+        # A table's columns depend on all the kinds in it.
+        is_held = len(options.kinds) > 1 and destination.format.name == "csv"
+        destination.write(
+            list(questions) if is_held else questions, scratch=journal.folder if journal else None
+        )
     return run.summary
