@@ -71,23 +71,19 @@ class Kind:
 
     def compose(self, engine: Engine, request: Request) -> Item:
         """Have a chat model write an item and mark it. One that breaks a rule is written again."""
-        chat, sentence, term = (
-            self.conversation(engine, request),
-            request.passage.sentence,
-            request.term,
-        )
+        chat, term = self.conversation(engine, request), request.term
         given = request.answer and request.passage.paragraph[slice(*request.answer)]
         lines = [
             f'The answer must be "{given}".' * bool(given),
             LEVELS.get(request.level or "", ""),
+            self.variants[request.variant],
         ]
-        lines.append(self.variants[request.variant])
         needs_term = self.wants_term and not (term or given or request.level == "understand")
         if needs_term and not (term := key_term(chat, request)) and not request.is_required:
             return Item(request.passage, "", score=0.0, flaw="has no key term")
         for _ in range(2):
             # The sentence of a marked term is found without being repeated.
-            wanted = task("" if request.term else sentence, term, *lines)
+            wanted = task("" if request.term else request.passage.sentence, term, *lines)
             fields = chat.fields(wanted, self.fields, self.max_tokens)
             item = self.draft(request, *map(_without_preamble, fields))
             item = item._replace(flaw=item.flaw or _broken_rule(item))

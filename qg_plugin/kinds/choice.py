@@ -24,7 +24,8 @@ def _tidied(text: str, like: str) -> str:
     """Give a choice the same initial capital as the key, and no full stop."""
     text = text.strip().removesuffix(".")
     text = text.strip('"') if text.count('"') == 2 and text[0] == text[-1] else text
-    return text[:1].upper() + text[1:] if like[:1].isupper() else text
+    is_plain_word = text.partition(" ")[0].islower() and len(text) > 3  # "pH" and "kg" are not.
+    return text[:1].upper() + text[1:] if like[:1].isupper() and is_plain_word else text
 
 
 def _is_distinct(text: str, others: list[str]) -> bool:

@@ -146,3 +146,9 @@ def test_every_format_writes_every_kind_that_it_can_hold(tmp_path, caplog):
     assert [gift.count(part) for part in ("{\n\tTRUE\n", "{\n\tFALSE\n", "{\n\t####")] == [1, 1, 4]
     for name in ("text", "html"):
         assert all(one.answer in (tmp_path / name).read_text() for one in found)
+
+
+def test_a_symbol_keeps_its_letter_case_among_the_choices():
+    reply = "Answer: mRNA\nQuestion: What carries the code to ribosomes?\nWrong: tRNA | pH | lipids"
+    [one] = ask("Cells send the code to ribosomes as mRNA.", 1, Saying(reply), kind="choice")
+    assert sorted(one.choices) == ["lipids", "mRNA", "pH", "tRNA"]
