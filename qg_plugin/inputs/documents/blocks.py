@@ -13,6 +13,8 @@ _INVISIBLE = re.compile(
 )
 _NOTE_MARK = re.compile(r"(?<=[.,;!?”])[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+# Most text has none of the characters that those three change.
+_UNTIDY = re.compile("[\0-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\ud800-\udfff⁰¹²³⁴-⁹ﬀ-ﬄ]")
 _CODE = re.compile(
     r"^(?:\$ |>>> |#include|//|/\*)|^[\w.]+\(.*\)(?:;|\s*#.*)?$"
     r"|^[\w.\[\]]+ ?[:+]?= ?[^ ]+$|[{}]$|\);$"
@@ -27,7 +29,9 @@ SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺�
 
 def tidy(text: str) -> str:
     """On one line, and without what only a typesetter needs."""
-    return " ".join(_NOTE_MARK.sub("", _INVISIBLE.sub("", text)).translate(_LIGATURES).split())
+    if _UNTIDY.search(text):
+        text = _NOTE_MARK.sub("", _INVISIBLE.sub("", text)).translate(_LIGATURES)
+    return " ".join(text.split())
 
 
 def is_code(line: str) -> bool:

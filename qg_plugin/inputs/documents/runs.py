@@ -103,8 +103,7 @@ def _picture(found: re.Match[str]) -> str:
 
 
 def _is_mostly(runs: list[Run], attribute: str) -> bool:
-    if not (marked := [run for run in runs if getattr(run.style, attribute)]):
-        return False
+    marked = [run for run in runs if getattr(run.style, attribute)]
     inside, total = (sum(len(run.text.strip()) for run in some) for some in (marked, runs))
     return inside > _NEARLY_ALL * total
 
@@ -145,9 +144,15 @@ def _lines(text: str, line: str, terms: list[str], has_links: bool) -> list[str]
     return list(filter(None, map(" ".join, groups)))
 
 
+@lru_cache(maxsize=1024)
+def _anywhere(styles: frozenset[Style]) -> Style:
+    """Return a style in which each switch is on if it is on in any of these."""
+    return Style._make(map(any, zip(*styles, strict=True)))
+
+
 def _shown(runs: list[Run], style: Style) -> list[Paragraph]:
-    styles = {run.style for run in runs}
-    if any(one.is_raised or one.is_lowered for one in styles):
+    anywhere = _anywhere(frozenset([run.style for run in runs]))
+    if anywhere.is_raised or anywhere.is_lowered:
         runs = _on_the_line(runs)
     if PICTURE in (text := _joined(runs)):
         text = _PICTURES.sub(_picture, text)
@@ -155,8 +160,11 @@ def _shown(runs: list[Run], style: Style) -> list[Paragraph]:
         text = _GAP.sub(f" {FORMULA} ", text) + f" {FORMULA}" * hangs(text)
     if not (line := tidy(text)):
         return []
-    terms = _bold_terms(runs) if any(one.is_bold for one in styles) else []
-    looks = {name: _is_mostly(runs, name) for name in ("is_bold", "is_link", "is_code")}
+    terms = _bold_terms(runs) if anywhere.is_bold else []
+    looks = {
+        name: getattr(anywhere, name) and _is_mostly(runs, name)
+        for name in ("is_bold", "is_link", "is_code")
+    }
     if (
         style.is_heading
         or style.is_lead_in
@@ -165,7 +173,7 @@ def _shown(runs: list[Run], style: Style) -> list[Paragraph]:
     ):
         lines = [line]
     else:
-        lines = _lines(text, line, terms, any(one.is_link for one in styles))
+        lines = _lines(text, line, terms, anywhere.is_link)
     has_bullet = not line[0].isalnum() and not any(one[0] == line[0] for one in lines[:1])
     looks |= {"is_item": style.is_item or has_bullet, "is_lead_in": style.is_lead_in}
     return [

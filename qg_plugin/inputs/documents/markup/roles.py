@@ -164,6 +164,7 @@ class Page:
 
     def __init__(self, tree: LexborHTMLParser, is_web_page: bool) -> None:
         self._rules = _styled_classes(tree)
+        self._known: dict[tuple[object, ...], Role | Omission | None] = {}
         self._around_main: set[int] = set()
         self._mains: set[int] = set()
         self.length = 0
@@ -192,7 +193,11 @@ class Page:
     def role(self, node: LexborNode, tag: str, depth: int) -> Role | Omission | None:
         """Return the part that an element plays, or None if it is ordinary text."""
         attributes = node.attributes
-        if attributes and (role := self._declared(tag, attributes)):
+        if not attributes and tag not in ("header", "aside"):
+            return TAGS.get(tag)
+        if (key := (tag, *attributes.items())) not in self._known:
+            self._known[key] = self._declared(tag, attributes)
+        if role := self._known[key]:
             if role is Role.FORMULA and tag != "script" and node.next and node.next.tag == "script":
                 return Role.MARK  # MathJax keeps the source after what it has typeset.
             return TAGS.get(tag, role) if role in (Role.TERM, Role.LABEL) else role

@@ -63,8 +63,8 @@ class Walker:
             elif (tag := node.tag or "-") == "-text":
                 if is_outside:
                     self._omit(node, "div", Omission.FURNITURE, style)
-                else:
-                    self._add_text(node.text_content or "", style)
+                elif (text := node.text_content) and (self._runs or not text.isspace()):
+                    self._add_text(text, style)
             elif tag[0] != "-":
                 if not is_outside or not (page.wraps_main(node) or page.is_main(node)):
                     role = page.role(node, tag, len(stack))
@@ -107,7 +107,8 @@ class Walker:
         self, node: LexborNode, tag: str, role: Role | Omission | None, style: Style
     ) -> tuple[Style, Leave | None]:
         """Return the style inside an element, and what to do at its end."""
-        style = style.updated(_STYLES.get(tag, {})).updated(_STYLES.get(role, {}))
+        if role or tag in _STYLES:
+            style = style.updated(_STYLES.get(tag, {})).updated(_STYLES.get(role, {}))
         if tag in _BLOCK_TAGS or role is Role.LABEL:
             self._flush()
             return style, self._enter_block(node, tag)
