@@ -176,7 +176,7 @@ def _under_headers(row: Row, header_rows: list[Row], used: set[Cell]) -> Iterato
 
 def _beside_labels(cells: Row) -> list[tuple[str, Cell]]:
     """Label the cells of a row that has no headers: in pairs, or else all with the first."""
-    if not cells[0].is_label:
+    if not cells[0].is_label or all(cell.is_header for cell in cells):
         return [("", cell) for cell in cells]
     looks = [(cell.is_emphasised, cell.text.endswith(":")) for cell in cells]
     if len(cells) % 2 == 0 and all(looks[n] != looks[n + 1] for n in range(0, len(cells), 2)):

@@ -165,3 +165,16 @@ def test_a_part_that_is_used_again_and_again_counts_towards_the_limit():
     data = pptx(slide, diagramData=part("dgm:dataModel", " " * 100_000))
     with pytest.raises(QGError, match="more than the limit"):
         read("a.pptx", data, most_unpacked=10_000_000)
+
+
+def test_a_row_of_headers_alone_labels_nothing():
+    cells = "".join(
+        f"<a:tc><a:txBody>{paragraphs(one)}</a:txBody></a:tc>" for one in ("Tower", "Age", "Site")
+    )
+    table = graphic(f'<a:tbl><a:tblPr firstRow="1"/><a:tr>{cells}</a:tr></a:tbl>')
+    assert lines(TITLE + table) == ["# Towers", "Tower; Age; Site"]
+
+
+def test_figures_that_are_lined_up_with_tabs_are_not_read_as_one_value():
+    slide = TITLE + shape(FACT, "\tGranite blocks:\t\t3\t\t80\t240")
+    assert sentences(read("a.pptx", pptx(slide))) == [FACT]

@@ -328,3 +328,16 @@ def test_no_word_of_a_table_vanishes_and_no_hidden_word_is_kept(rows):
     assert all(name in body for name in shown)
     assert all(name in whole and name not in body for name in hidden)
     assert all(term in block.text for block in document.blocks for term in block.terms)
+
+
+def test_an_outline_level_makes_no_heading_of_a_list_item_or_a_sentence():
+    level, item = '<w:outlineLvl w:val="0"/>', '<w:numPr><w:numId w:val="1"/></w:numPr>'
+    body = paragraph(run("Aims", BOLD), properties=level + item)
+    body += paragraph("Explain how towers are built", properties=level + item)
+    body += paragraph("Stone", properties=level) + paragraph(FACT, properties=level)
+    assert lines(body) == ["# Aims", "Explain how towers are built", "# Stone", FACT]
+
+
+def test_a_smiley_is_no_hole():
+    smiley = '<w:r><w:sym w:font="Wingdings" w:char="F04A"/></w:r>'
+    assert lines(paragraph("The tower still stands ", smiley)) == ["The tower still stands ☺"]

@@ -17,11 +17,12 @@ _SYMBOL_FONTS = {
         ascii_letters + "-£¥«¬\xad®¯³´¸¹º»·×¢Þ",
         "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−≤∞↔←↑→↓≥×÷≠≡≈•⋅′⇒",
     ),
-    "wingdings": str.maketrans("ßàáâçèð ", "←→↑↓←→→ "),
+    "wingdings": str.maketrans("ßàáâçèð JKL", "←→↑↓←→→ ☺😐☹"),
 }
 _SAME_IN_SYMBOL = frozenset(" !#%&()*+,./0123456789:;<=>?[]_{|}°±\t\n")
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 _CAPTION_LABEL = re.compile(r"^\w+\.? [A-Z]?[\d.‑–-]*\d(?:\s?[.:–—-]+\s*|\s+(?=[A-Z]))")
+_TABBED_FIGURES = re.compile(r"[^\t]{1,40}(?:\t\s*[$£€]?\d\S* *){3,}")
 _LONGEST_SENTENCE_HEADING = 100
 _FEWEST_WORDS_IN_A_BOX = 5
 """A text box with fewer words is a label in a drawing."""
@@ -58,18 +59,24 @@ def _styled(one: Paragraph, style: Style) -> Paragraph:
         text = _CAPTION_LABEL.sub("", one.text) or one.text
         return one._replace(text=text, terms=tuple(term for term in one.terms if term in text))
     # Contracts and standards number their clauses with heading styles.
-    if one.is_heading and len(one.text) > _LONGEST_SENTENCE_HEADING and ends_sentence(one.text):
+    is_long = one.is_heading and len(one.text) > _LONGEST_SENTENCE_HEADING
+    if is_long and (ends_sentence(one.text) or (one.is_item and not one.is_bold)):
         return one._replace(is_heading=False)
     return one
 
 
 def drawn(runs: list[Run], style: Style) -> list[Paragraph]:
     """Gather a paragraph's runs as their fonts draw them."""
-    joined = (
+    joined = [
         Run(_as_drawn("".join(run.text for run in same), one.font), _with_code(one))
         for one, same in groupby(runs, lambda run: run.style)
-    )
-    return [_styled(one, style) for one in gathered(list(joined), style)]
+    ]
+    if _TABBED_FIGURES.fullmatch("".join([run.text for run in joined]).strip()):
+        return [  # Figures mean nothing without their headers.
+            one._replace(left_out=one.left_out or Omission.FIGURE)
+            for one in gathered(joined, style)
+        ]
+    return [_styled(one, style) for one in gathered(joined, style)]
 
 
 def text_box(paragraphs: list[Paragraph]) -> list[Paragraph]:

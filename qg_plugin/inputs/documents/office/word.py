@@ -89,6 +89,13 @@ def _content(
     return found
 
 
+def _is_body(runs: list[Run], style: Style) -> bool:
+    """Tell a list item or a sentence whose outline level was only pasted along with it."""
+    is_bold = all(run.style.is_bold for run in runs if run.text.strip())
+    is_sentence = "".join(run.text for run in runs).rstrip().endswith(".")
+    return not is_bold and (style.is_item or is_sentence)
+
+
 @dataclass
 class _Field:
     """A field that has begun. It may run through many paragraphs."""
@@ -133,6 +140,8 @@ class _Story:
         named = self.document.style(direct.pop("style", self.document.default_style))
         style = style.updated(named | direct)
         self._inline(element, style)
+        if style.is_heading and not named.get("is_heading") and _is_body(self.runs, style):
+            style = style._replace(is_heading=False)
         mark = None if settings is None else _child(settings, "rPr")
         # With its mark deleted, a paragraph runs on into the next.
         is_joined = any(_value(mark, name) is not None for name in ("del", "moveFrom"))
