@@ -15,7 +15,7 @@ from ..text.sentences import Span, ends_sentence, sentence_spans
 from .documents.blocks import FORMULA, is_code, tidy
 from .documents.paragraphs import ends_open
 from .documents.plain import body_spans, is_title_case
-from .documents.references import is_prose
+from .documents.references import is_citation, is_prose
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
 # These are signs of a note such as "Capital: Paris" or "Founded in 1759", or of a table's row.
@@ -33,11 +33,12 @@ _SIGNS = [
 _UNUSUAL = re.compile(r"[©=#!]|\. ?\.")
 _ADDRESS = re.compile(r"(?<!\S)(?![\"“])\S*?(?:://|www\.|\w@[\w-]+\.[a-z])\S*")
 _MARKUP = re.compile(r"\]\(https?://")
-_CAPTION = re.compile(rf"(?i:{any_of(ENGLISH.float_names)}) [\d.-]+[:.] [^;:]*$")
+_CAPTION = re.compile(rf"(?i:{any_of(ENGLISH.float_names)}) [\d.-]+ ?[:.] [^;:]*$")
 _EMPTY_ROW = re.compile(r"[^:;]*: [-–—]$")
 # These are the tail of a sentence, a numbered heading, and a short aside with a number in it.
 _SCRAP = re.compile(
-    r"[),;=]|\d+(?:\.\d+){2,}\.? [A-Z]\S*(?: \S+){0,2}$|\((?=.*\d)[^()]{0,30}\)\.?$"
+    r"[),;]|: |=(?![⇒>] [A-Z])"
+    r"|\d+(?:\.\d+){2,}\.? [A-Z]\S*(?: \S+){0,2}$|\((?=.*\d)[^()]{0,30}\)\.?$"
 )
 _ENDS_AS_QUESTION = re.compile(r"\?[\"'”’)\]]*$")
 _SECTION_NUMBER = re.compile(
@@ -99,6 +100,8 @@ def _misreading(sentence: str, is_last: bool) -> Omission | None:
         return Omission.FURNITURE
     if _SCRAP.match(sentence):
         return Omission.FRAGMENT
+    if len(sentence) < _SEARCHED and not ends_sentence(sentence) and is_citation(sentence):
+        return Omission.REFERENCE
     if len(sentence) > _SELF_CONTAINED or (sentence.endswith(".") and "; " not in sentence):
         return None
     if ENGLISH.navigation.search(sentence):

@@ -157,6 +157,7 @@ class English(Language):
         "is are was were has have had can could will would may we it they he she this these which "
         "that"
     )
+    stage_names = _words("appendix box exercise exhibit experiment module phase step study task")
     float_names = _words("fig. figure fig table scheme")
     listing_names = _words("algorithm listing")
     page_names = _words("page")
@@ -167,12 +168,27 @@ class English(Language):
         "all anti best cross east full half high large left long low non north old open right "
         "second self short small so south third three twenty two well west"
     )
+    prefixes_like_words = _words("be in re")
+    other_ligatures = re.compile(r"[a-z]\ufffc(?:ons?|ng|ves?)\b|\b\ufffcmes?\b")
+    ligature_stems = re.compile(
+        r"\bfi(?:rst|n[acdegi]|gur|eld|ve$|ft|l[elmt]|r[em]|t(?:s?$|[nt])|sh|sc|b[er]|ct|del|erc)"
+        r"|(?<=..)ifi(?:c|e[drs]|ab)|(?:de|re|in)fin|confine|(?:bene|pro|out)fit|(?:pro|mis)fil"
+        r"|confi[dgrs]|defici|satisfi|(?:under|over)f(?:it|low)|superfici|certifi|unifi|fulfil"
+        r"|\bfl(?:o[aocruw]|a[gkmpstvw]|e[dew]|e[sx]|u[ceiostx]|y|i[eg]|ip)"
+        r"|(?:re|in|de|con)fl(?:e[cx]|u[ex]|a[mt]|ict|ow)|(?:work|air|out|cash)flow|(?:brie|chie)fly"
+        r"|(?:di|su|bu|\bo)ffer|\b(?:in|un)?[ae]ffect|[ae]ffor[dt]|affair"
+        r"|diff(?:us|ract)|coffee|offs[ehp]|offend"
+        r"|(?:sta|stu|cli|tari|sheri|(?:cut|pay|run|trade|take)o)ff(?:s?$|ed|ing)"
+        r"|(?:\be|ine|coe|\bo|\bdi|su|tra)ffic|suffix"
+        r"|\baffi(?:x|li|n[ei]|rm)|(?:pre|\b)fix|benefic|profici|(?:shu|ba)ffl|offline|affl(?:ict|uen)"
+    )
     ordinal_endings = _words("st nd rd th")
 
     speech = re.compile(
         r"""^["“](?!.*,["”] [^"“”]{40,}$)(?=.*\b(?:I|[Yy]ou|me|my)\b)"""
-        r"""|\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""
-        r"|^(?=.{0,75}!$)(?:(?:What|How|Oh|Let)\b|.*\b(?:I|[Yy]our?|me|my|[Ww]e)\b)"
+        r"""|^(?![^"“”]{50,}["“])(?s:.*)\b(?:I|[Yy]ou|me|my)\b[^"“]*[.,]["”]$"""
+        r"|^(?=.{0,75}!$)(?:(?:What|How|Oh|Let|Congratulations)\b|.*\b(?:I|me|my)\b)"
+        r"|^(?=.{0,45}!$).*\b(?:[Yy]our?|[Ww]e)\b"
     )
     small_print = re.compile(rf"(?i)^{_COPYRIGHT}|{_RIGHTS_RESERVED}")
     notice = _caseless(
@@ -183,6 +199,11 @@ class English(Language):
         r"|without restriction|attribution|an excerpt from)"
         r"|you (?:may|can|are free to) (?:\w+,? ){1,5}these (?:slides|materials)"
         r"|reprints and permissions|please (?:cite|.{0,80}\bcitation policy)"
+        # A web site's notices.
+        r"|(?:this (?:web ?)?site|our (?:web ?)?site|we) uses? (?:cookies|\w+ to reduce spam)"
+        r"|learn how your comment data|your e-?mail address will not be|required fields are marked"
+        r"|this entry was posted"
+        r"|by (?:continuing to (?:use|browse)|using) (?:this|our) (?:web ?)?site"
         # Credits, farewells and notes to oneself.
         r"|(?:design|production|illustrations?|photos?)(?: and \w+)? by "
         r"(?-i:[A-Z]\w+ [A-Z]).{0,40}$"
@@ -190,6 +211,11 @@ class English(Language):
         r"|to (?:every|all)\w* (?:who|\w+ing))"
         r"|\((?:taken|adapted|reproduced) from [^()]*\)$"
         r"|(?-i:FIXME|TODO)\b(?! comments?)"
+    )
+    # After a participle, "by" tells who did something.
+    credited_work = re.compile(
+        r"(?<!ed|en|wn|lt|de|ht|un|on|ld) by [A-Z][\w.]* [A-Z](?:[\w.'’-]|,? (?:and )?[A-Z])*"
+        r", (?:199|20\d)\d$"
     )
     salience_signs = {  # noqa: RUF012
         re.compile(sign): weight

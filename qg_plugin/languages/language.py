@@ -97,6 +97,8 @@ class Language:
     """One of these stands before the last name in a list of authors."""
     verbs_and_pronouns = Words()
     """Sentences have these common words, and titles lack them."""
+    stage_names = Words()
+    """Like `divisions`, one of these and a number start a heading."""
     float_names = Words()
     """One of these and a number start the caption of a figure or a table."""
     listing_names = Words()
@@ -111,6 +113,12 @@ class Language:
     """Matches the words after the first hyphen in a phrase such as "wind- and water-driven"."""
     hyphenated_prefixes = Words()
     """At the end of a line, these keep their hyphen far more often than not."""
+    prefixes_like_words = Words()
+    """At the end of a line with no hyphen, each may be a word or the start of one."""
+    other_ligatures = NEVER
+    """Matches a word whose hole is a ligature with no "f" first, such as the "ti" of "nation"."""
+    ligature_stems = NEVER
+    """Matches the part of a common word that has "fi", "fl" or "ff" in it."""
     ordinal_endings = Words()
     """These may be raised after a number without being a power."""
 
@@ -121,6 +129,8 @@ class Language:
     """Matches a sentence that is a copyright notice, wherever it stands."""
     notice = NEVER
     """Matches the start of a sentence about the document's own licence, citation or makers."""
+    credited_work = NEVER
+    """Matches the end of a reading list's entry, which gives an author and a year."""
     salience_signs: Mapping[re.Pattern[str], float] = {}
     """What each pattern adds to a sentence's salience, which is otherwise from 0 to 1."""
     answer_cues: Mapping[str, re.Pattern[str]] = {}

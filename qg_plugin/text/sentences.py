@@ -39,8 +39,11 @@ def _is_boundary(ending: str, following: str, has_capitals: bool) -> bool:
     following = following.lstrip(_OPENERS)
     if not word.endswith(tuple(ENGLISH.sentence_ends)) or not following[:1].isalnum():
         return False
-    if has_capitals and following[0].islower():
-        return False
+    if has_capitals and following[0].islower():  # The name of a program may answer a question.
+        is_question = (
+            ending.endswith("?") and word[:-1].isalpha() and word.islower() and "(" not in ending
+        )
+        return is_question and following not in ENGLISH.stop_words
     if (
         _NUMBER.match(following)
         and word[:-1].lstrip(_OPENERS).lower() in ENGLISH.abbreviations_before_numbers

@@ -19,6 +19,11 @@ _HEADING = re.compile(
     rf"(?:(?P<references>{ENGLISH.reference_headings.pattern})"
     rf"|(?P<contents>{ENGLISH.contents_headings.pattern})|{_CREDITS}|{_METADATA})[:.]?"
 )
+_NUMBERED_TITLE = re.compile(
+    rf"(?:\d\d?(?:\.\d\d?)+\.? (?=[A-Z][a-z])"
+    rf"|(?i:{any_of(ENGLISH.divisions | ENGLISH.stage_names)})"
+    r" [\dA-Z][\d.]* ?[:–—-] )(?:[^\d(]|\([^()]{1,40}\)){3,90}"
+)
 _RUN_IN_HEADING = re.compile(rf"(?:{_CREDITS}|{_METADATA})(?: ?[:.—–]| (?=[A-Z]))")
 _OPENING = re.compile(rf"[*∗†\s]{{0,3}}(?:©|[Cc] ?[©○⃝]|{ENGLISH.small_print_openings.pattern})")
 _ATTRIBUTION = re.compile(rf"(?i)\(?(?:{ENGLISH.attributions.pattern}).{{0,150}}(?:://|www\.)")
@@ -45,6 +50,17 @@ def _is_heading(block: Block) -> bool:
     """A line that only names a kind of matter is a heading, however it is set."""
     is_short = len(block.text) < _LONGEST_HEADING and not block.is_item
     return block.is_heading or (is_short and bool(_HEADING.fullmatch(block.text)))
+
+
+def _is_numbered_title(blocks: list[Block], n: int) -> bool:
+    """Tell a heading such as "Step 2: Sorting" that has no style, but not one step of a list."""
+    block, texts = blocks[n], [one.text for one in blocks[max(0, n - 1) : n + 2]]
+    return (
+        bool(_NUMBERED_TITLE.fullmatch(block.text))
+        and not (block.is_item or ends_sentence(block.text) or is_prose(block.text))
+        and n + 1 < len(blocks)
+        and sum(bool(_NUMBERED_TITLE.match(text)) for text in texts) == 1
+    )
 
 
 def _is_list(text: str) -> bool:
@@ -172,7 +188,12 @@ def mark_matter(blocks: list[Block]) -> list[Block]:
     """Return the blocks in order, with `left_out` set on those that are not the text proper."""
     body = [block for block in blocks if not block.left_out]
     reasons = dict.fromkeys([*_front_matter(body), *_biographies(body)], Omission.FRONT_MATTER)
-    heading, headings = "", set()
+    heading = ""
+    headings = {
+        n
+        for n, block in enumerate(body)
+        if _NUMBERED_TITLE.match(block.text) and _is_numbered_title(body, n)
+    }
     for is_heading, run in groupby(range(len(body)), lambda n: _is_heading(body[n])):
         indices = list(run)
         if is_heading:

@@ -33,6 +33,11 @@ _PLACE = re.compile(
     r"\d ?\([\d–-]+\) ?[:,]|\d ?; ?\d+ ?[:(]|(?i:\bdoi\b)|https?:"
     rf"|\d[:,] ?(?!\d{{4}}[-–]\d{{4}})\d+ ?[-–]+ ?\d|{ENGLISH.publication_words.pattern}"
 )
+_CITATION = re.compile(
+    rf"""(?x) (?:cf\.\ |^[“"][^“”"]+[”"],?\ )? {_NAME} (?:,?\ (?:(?:&|{_AND})\ )?{_NAME}){{0,5}}
+    (?:\ et\ al\.?)? (?:,\ |,?\ \() {_YEAR.pattern} (?:,\ pp?\.?\ ?\d+)?"""
+)
+_SURELY_CITED = re.compile(r'^[“"]| & | et al')
 _STOP = re.compile(r"[.,:;)](?= |$)")
 # An entry may be cut into a few blocks, and a few entries may have nothing that gives them away.
 _LONGEST_GAP, _FEWEST_WITHOUT_HEADING = 4, 3
@@ -53,6 +58,18 @@ def is_prose(text: str) -> bool:
         return ends_sentence(text)
     words = text[:1000].split()
     return sum(map(signs.__contains__, words)) >= max(1, len(words) / 22)
+
+
+def is_citation(text: str) -> bool:
+    """Tell whether a line of a slide or a reading list only names some works."""
+    if not _YEAR.search(text):
+        return False
+    rest, count = _CITATION.subn("", text)
+    is_bare = count and not any(map(str.isalpha, rest))
+    # One name and a year may as well be a note, such as "Waterloo, 1815".
+    if is_bare and (_SURELY_CITED.search(text) or (count > 1 and "(" in text)):
+        return True
+    return bool(ENGLISH.credited_work.search(text)) and not is_prose(text)
 
 
 def _look(text: str, has_heading: bool = False) -> _Look:

@@ -397,3 +397,96 @@ def test_a_footnote_in_the_size_of_the_body_does_not_cut_a_sentence():
     first = [column(72, 600, LINES[:3]), at(72, 660, note)]
     document = read_pdf(first, [column(72, 200, LINES[3:])])
     assert (sentences(document), left_out(document, Omission.FOOTNOTE)) == (TERNS, [note])
+
+
+@pytest.mark.parametrize(
+    ("start", "outline", "rest"),
+    [
+        (
+            "The birds that nest here are",
+            (187, 200),
+            [(232, 200, ", which fly south in the autumn.")],
+        ),
+        (
+            "The birds that nest on the northern shore of the island are",
+            (305, 200),
+            [(72, 212, "from the far south.")],
+        ),
+        (
+            "The birds that nest on the northern shore of the island are",
+            (72, 212),
+            [(118, 212, "from the far south.")],
+        ),
+    ],
+)
+def test_a_word_that_is_drawn_as_an_outline_leaves_a_hole(start, outline, rest):
+    x, y = outline
+    strokes = " ".join(f"{x + n} {7 * (n % 2) - y} l" for n in range(44))
+    page = [at(72, 200, start), f"{x} {-y} m {strokes} f", *(at(*one) for one in rest)]
+    assert sentences(read_pdf([*page, column(72, 300, LINES)])) == TERNS
+
+
+def test_a_fraction_in_a_subscript_leaves_a_hole():
+    page = [
+        at(72, 100, "The critical value of the count is t"),
+        at(208, 99, "a", size=5),
+        at(208, 104, "2", size=5),
+        at(215, 100, "in each of the plots."),
+    ]
+    assert sentences(read_pdf([*page, BODY])) == TERNS
+
+
+@pytest.mark.parametrize(
+    ("drawn", "expected"),
+    [
+        (
+            "The \1rst \1gures re\1ect a di\1erent e\1ect.",
+            ["The first figures reflect a different effect."],
+        ),
+        (
+            "A puffin is rare, and each pu\1n lays one egg.",
+            ["A puffin is rare, and each puffin lays one egg."],
+        ),
+        ("The terns were seen in a \1ght over the shore.", []),
+        ("The popula\1on has communi\1es on two islands.", []),
+    ],
+)
+def test_an_unmapped_ligature_is_restored_only_where_it_is_plain(drawn, expected):
+    assert sentences(read_pdf([at(72, 100, drawn), BODY])) == expected + TERNS
+
+
+def test_words_are_joined_where_the_edge_of_the_page_clips_their_hyphens():
+    lines = [
+        "The colony on the island was counted in a survey of the col",
+        "ony by a team that had sailed from the north in the early spr",
+        "ing, and in the spring the team then wrote up the whole sur",
+        "vey for the trust, which has since made a change in its pol",
+        "icy on boats that land on the shore, so that the terns and the",
+        "gulls can nest.",
+    ]
+    text = " ".join(lines)
+    for cut in "col ony", "spr ing", "sur vey", "pol icy":
+        text = text.replace(cut, cut.replace(" ", ""))
+    assert sentences(read_pdf([column(72, 200, lines)])) == [text]
+
+
+def test_an_accent_that_is_drawn_after_its_line_does_not_cut_the_sentence():
+    page = [at(72, 200, LINES[0]), at(100, 200, "\xb4"), column(72, 212, LINES[1:])]
+    assert sentences(read_pdf(page)) == TERNS
+
+
+def test_a_bullet_runs_on_into_a_citation_in_smaller_type():
+    page = [
+        at(60, 50, "Terns", size=30),
+        at(60, 150, "• Terns return to the same island in each spring", size=20),
+        at(455, 150, "(Moss, 2020;", size=15),
+        at(75, 170, "Reed & Thorne, 2018)", size=15),
+    ]
+    assert sentences(read_pdf(page, size=SLIDE)) == [
+        "Terns return to the same island in each spring (Moss, 2020; Reed & Thorne, 2018)"
+    ]
+
+
+def test_a_table_whose_columns_run_together_gives_no_rows():
+    rows = [("Plot Eggs", "Nests", "Chicks"), ("1 11.4", "7.4", "9.1"), ("2 10.5", "7.1", "8.2")]
+    assert sentences(read_pdf([BODY, table((72, 200, 300), 400, rows)])) == TERNS

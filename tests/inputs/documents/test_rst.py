@@ -73,3 +73,8 @@ def test_input_past_a_limit_is_refused():
         read("a.rst", "*some words " * 5000)
     with pytest.raises(QGError, match="nest too deeply"):
         read("a.rst", "- " * 2000 + OWLS)
+
+
+def test_a_label_that_stands_for_a_title_loses_its_ending():
+    text = "The :ref:`sluice-gate-ref` holds back the water."
+    assert sentences(read("a.rst", text)) == ["The sluice gate holds back the water."]

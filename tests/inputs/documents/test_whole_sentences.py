@@ -44,6 +44,13 @@ def page(*paragraphs):
         ("Opened on 10 May: —", Omission.FRAGMENT),
         ("The main causes of wear in a water wheel are:", Omission.LEAD_IN),
         ("Here is a short table of common wheel sizes:", Omission.LEAD_IN),
+        ("Figure 2 : Wheels and their widths", Omission.FIGURE),
+        (": these are the wheels that turn slowly.", Omission.FRAGMENT),
+        ("This site uses Sieve to reduce spam.", Omission.FRONT_MATTER),
+        ("Your email address will not be published.", Omission.FRONT_MATTER),
+        ("Moss et al. (1978); Reed & Van Dam (2009, p275)", Omission.REFERENCE),
+        ("“What water wheels can and cannot do”, Moss and Reed (2009)", Omission.REFERENCE),
+        ("Old mills and how to mend them by Ann Moss and Tom Reed, 2018", Omission.REFERENCE),
         ("Wheels need these parts:", Omission.LEAD_IN),
     ],
 )
@@ -56,6 +63,11 @@ def test_what_is_no_whole_statement_is_left_out_with_its_reason(text, reason):
     [
         "The mill's home page is https://mills.example.",
         "Linux is licensed under the GPL, which lets anyone change it.",
+        "=⇒ This wheel is overshot since the water falls on its top",
+        "Wheel rebuilt by Ann Moss, 2018",
+        "Slow wheels last longer (Moss & Reed, 2017)",
+        "There is normally no need to grease your wheel in winter!",
+        "The survey of millers asked each to agree with claims such as “I work at night.”",
         "Millers know what the stones are made of",
         "An overshot wheel is turned by the weight of the water:",
         "The flow was measured as described in ref. 18 and in Sec. IV of the survey.",
@@ -145,3 +157,21 @@ def test_a_letter_with_an_accent_or_an_exponent_is_text():
     assert sentences(read("a.md", r"The mean $\bar{x}$ takes one of $2^b$ values.")) == [
         "The mean x\u0304 takes one of 2ᵇ values."
     ]
+
+
+@pytest.mark.parametrize(
+    "title", ["2.2 Scope of the first repairs", "STEP 2 - Grinding, in pairs (30 min)"]
+)
+def test_a_numbered_title_with_no_style_is_a_heading(title):
+    document = page(FACT, title, "The wheel was mended in 1850.")
+    assert [block.text for block in document.body if block.is_heading] == ["Mills", title]
+
+
+def test_the_steps_of_a_list_are_no_headings():
+    steps = ["Step 1: Open the sluice gate slowly", "Step 2: Pour the grain into the hopper"]
+    assert sentences(page(*steps, FACT)) == [*steps, FACT]
+
+
+def test_an_answer_in_lower_case_is_parted_from_its_question():
+    answer = "millctl opens the sluice gate."
+    assert sentences(page(f"What does that command do? {answer}")) == [answer]

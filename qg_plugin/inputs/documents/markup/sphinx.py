@@ -56,7 +56,7 @@ def role_html(role: str, text: str) -> str:
     if titled := _TITLE_AND_TARGET.fullmatch(text):
         text = titled[1]
     elif name in ("ref", "doc"):  # The title is elsewhere, but its label is usually made from it.
-        text = re.sub("[-_]", " ", text.rpartition("/")[2])
+        text = re.sub("[-_]", " ", text.rpartition("/")[2]).removesuffix(" ref")
     elif name in ("pep", "rfc"):
         text = f"{name.upper()} {text.partition('#')[0]}"
     elif text.startswith("~") and name not in ("file", "samp", "code", "literal"):

@@ -4,15 +4,19 @@ import re
 from collections import Counter
 from functools import cached_property
 from itertools import pairwise
+from math import inf
 from statistics import median
 
+from ....languages import ENGLISH
 from ....text.sentences import ends_sentence
+from ..blocks import FORMULA
 from .lines import Line, Page
 
 LARGE, SMALL = 1.12, 0.95
 """Type stands out from the body at these multiples of its size."""
 LONGEST_HEADING = 150
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_LOWER_CASE = re.compile("[a-z]{2,}")
 _DIGITS = re.compile(r"\d+")
 # No slide is so tall, in ems of its body, but a printed page in landscape is.
 _TALLEST_SLIDE = 46
@@ -29,6 +33,12 @@ def _body_size(lines: list[Line]) -> float:
 def imprint(line: Line) -> tuple[int, str]:
     """Return what stays the same when a line is repeated on other pages."""
     return round(line.y / 4), _DIGITS.sub("0", line.text)
+
+
+def split_word(line: str, following: str) -> tuple[str, str] | None:
+    """Return the letters on both sides of a line break, if they could be one word."""
+    first, second = line.rpartition(" ")[2].lstrip("(“‘"), _LOWER_CASE.match(following)
+    return (first.lower(), second[0]) if second and len(first) > 1 and first.isalpha() else None
 
 
 class Layout:
@@ -67,7 +77,25 @@ class Layout:
     def words(self) -> set[str]:
         """The words in lower case, without those that the end of a line may have cut."""
         inner = " ".join(line.text.rpartition(" ")[0].partition(" ")[2] for line in self._lines)
-        return set(WORD.findall(" ".join(set(inner.lower().split()))))
+        whole = (word for word in set(inner.lower().split()) if FORMULA not in word)
+        return set(WORD.findall(" ".join(whole)))
+
+    @cached_property
+    def lacks_other_ligatures(self) -> bool:
+        """Whether a hole in a word may also be "ti" or "tt", which some fonts draw as one."""
+        return any(ENGLISH.other_ligatures.search(line.text) for line in self._lines)
+
+    @cached_property
+    def clipped_edge(self) -> float:
+        """A line that reaches this far may have lost its hyphen, as the page's edge clips it."""
+        cuts = [
+            (line.right, *halves)
+            for line, below in pairwise(self._lines)
+            if (halves := split_word(line.text, below.text))
+        ]
+        words = self.words if cuts else set()
+        edges = [edge for edge, a, b in cuts if a + b in words and b not in words]
+        return min(edges) - self.size / 2 if len(edges) >= max(3, len(cuts) / 25) else inf
 
     @cached_property
     def breaks_words(self) -> bool:

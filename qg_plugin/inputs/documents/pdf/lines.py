@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from ....languages import ENGLISH
 from ....records import Omission
 from ..blocks import FORMULA, SUPERSCRIPTS
 from .fonts import blank_gibberish, mend_sizes
-from .words import PageText, Word
+from .words import Box, PageText, Word
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TAKES_NOTE = re.compile(r"(?:[.,;:!?”’\"]|[A-Za-z][a-z]{3}\)?|[A-Z]{3}\)?)$")
@@ -26,8 +26,9 @@ _END_OF_PROOF = re.compile(rf"(?<=\.) [✷□■∎{FORMULA}]$")
 _LABEL = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[A-Za-z]|[ivxIVX]+)(?:\.\d+)*[.)]?|\[\w+\]")
 # In ems. A gap between cells is wider than the first, and one wider than the second always is one.
 _NARROWEST_GUTTER, _WIDEST_SPACE = 0.9, 3.0
-_NEARBY_GAPS = 12
+_NEARBY_GAPS, _MOST_OUTLINES = 12, 200
 _BAND, _MOST_IN_A_BAND = 10, 50  # A band is so many points high.
+_STRAY_ACCENTS = frozenset("´`¨ˇ˘˚¸")
 _MID_SENTENCE = ascii_lowercase + ",."
 
 
@@ -52,6 +53,8 @@ class Line:
     has_math_font: bool = False
     is_link: bool = False
     terms: tuple[str, ...] = ()
+    edge_sizes: tuple[float, float] = 0, 0
+    """The sizes of its first and last word."""
     is_full: bool = False
     """Whether the next word would not have fitted on it. Grouping into paragraphs sets this."""
 
@@ -83,6 +86,8 @@ def _rows(words: Iterable[Word]) -> list[list[Word]]:
             pass
         elif len(base.text) == 1 and base.size > 2 * word.size and _is_initial(rows[-1], word):
             word.text = rows[-1].pop().text + word.text
+        elif word.text in _STRAY_ACCENTS and word.right < rows[-1][-1].left:
+            continue  # It was drawn long after its letter, and would cut the paragraph.
         elif (
             abs(word.y - base.y) > 0.6 * max(word.size, base.size)
             or word.left < rows[-1][-1].left - base.size
@@ -99,6 +104,18 @@ def _is_initial(row: list[Word], word: Word) -> bool:
     first = row[0]
     is_beside = abs(word.left - first.right) < word.size and 0 <= first.y - word.y < first.size
     return len(row) == 1 and first.text.isupper() and is_beside
+
+
+def _add_holes(rows: list[list[Word]], outlines: list[Box]) -> None:
+    """Put a hole in a row for each drawing that stands in it as a word would."""
+    for left, top, right, bottom in outlines[:_MOST_OUTLINES]:
+        for row in rows:
+            em = row[0].size
+            if top < row[0].y < bottom + em / 4 and em / 2 < bottom - top < 1.4 * em:
+                gap = min(max(word.left - right, left - word.right) for word in row)
+                if -em / 4 < gap < 0.7 * em:
+                    hole = replace(row[0], text=FORMULA, left=left, right=right, is_spaced=True)
+                    row.insert(sum(word.left < left for word in row), hole)
 
 
 def _is_wrapped_prose(row: list[Word]) -> bool:
@@ -207,12 +224,15 @@ def _text(words: list[Word], base: Word) -> str:
         rise = (base.y - word.y) / em
         return 0 if word.size > 0.9 * em else (rise > 0.2) - (rise < -0.08)
 
+    for a, b in pairwise(words):  # A script may itself hold a fraction.
+        if max(a.size, b.size) < 0.6 * em and b.y - a.y > a.size / 2 and b.left < a.right - 1:
+            b.text = FORMULA
     for height, run in groupby(words, level):
         listed = list(run)
         if height and len(script := "".join(word.text for word in listed)) < 30:
             bare = script.rstrip(".,;:")
             if last and not level(last):
-                has_base = last.text[-1].isalnum() and listed[0].left - last.right < em / 6
+                has_base = last.text[-1].isalpha() and listed[0].left - last.right < em / 6
             if last and level(last) == -height and listed[0].left < last.right - 1 and not has_base:
                 parts[-1] += FORMULA
             elif not (last is None and _BULLET.fullmatch(script)):
@@ -267,13 +287,14 @@ def _line(words: list[Word], page: int) -> Line:
         bullet, words = "•", words[1:]
     base, first = _base(words), words[0]
     text = _text(words, base)
-    if found := _BULLET.match(text):
+    is_outline = first.text == FORMULA and first.right - first.left > 1.5 * first.size
+    if not is_outline and (found := _BULLET.match(text)):
         bullet, text = found[0].strip(), text[found.end() :]
         words = words[first.text == bullet :] or words
     left, size = words[0].left, round(base.size, 1) or 0.1
     line = Line(text, page, left, words[-1].right, base.y, size, words[0].right - left, bullet)
     line.has_note_mark = first.size < base.size and first.y < base.y - base.size / 5 and not bullet
-    line.font = base.font.name
+    line.font, line.edge_sizes = base.font.name, (words[0].size, words[-1].size)
     fonts = {word.font for word in words}
     if len(fonts) == 1 and not base.font.is_bold:
         line.is_code, line.has_math_font = base.font.is_code, base.font.is_math
@@ -310,7 +331,7 @@ def _attach_bullets(lines: list[Line], dots: Iterable[tuple[float, float]]) -> N
                 line.bullet = line.bullet or "•"
 
 
-def _mark_links(lines: list[Line], links: list[tuple[float, float, float, float]]) -> None:
+def _mark_links(lines: list[Line], links: list[Box]) -> None:
     """Mark the lines that links nearly cover."""
     bands = _by_height(lines) if links else {}
     covered: dict[Line, float] = defaultdict(float)
@@ -328,9 +349,11 @@ def read_page(text: PageText, number: int) -> Page:
     mend_sizes(words)
     blank_gibberish(words)
     rows = _rows(words)
+    dots, outlines = text.drawings()
+    _add_holes(rows, outlines)
     numbers = _take_line_numbers(rows)
     lines = [_line(cell, number) for cell in _cells([row for row in rows if row])]
-    _attach_bullets(lines, text.dots())
+    _attach_bullets(lines, dots)
     _mark_links(lines, list(text.links()))
     asides = (" ".join(numbers), Omission.FURNITURE), (" ".join(text.turned), Omission.FIGURE)
     lines = [line for line in lines if line.text.strip("\xad\ufeff")]

@@ -65,6 +65,11 @@ def runs_on(line: Line, following: Line) -> bool:
         following.text[0].islower()
         or (following.text[0] in "([" and len(line.text) > 30 and not is_marked(following))
         or last[-1] in ",-"
+        or (
+            line.text.rfind("(") > line.text.rfind(")")
+            and ")" in following.text.partition("(")[0]
+            and not is_marked(following)
+        )
         or (last.islower() and is_function_word(last))
     )
 
@@ -82,11 +87,15 @@ def _stacks(lines: list[Line], layout: Layout) -> Iterator[list[Line]]:
         slack, tolerance = (
             (0.7, 0.12 if line.font == last.font else 0.2) if is_rest else (0.2, 0.06)
         )
+        # Citations in smaller type may outweigh the rest of a line.
+        is_alike, edge = line.has_size(last.size, tolerance), line.edge_sizes[0]
+        if not is_alike and abs(last.edge_sizes[1] - edge) < 0.2 and len(last.text) > 30:
+            is_alike, step = runs_on(last, line), (line.y - last.y) / max(edge, line.size)
         beside = lines[n + 1] if n + 1 < len(lines) else line
         starts_row = beside.left > line.right and beside.y < line.y + 1 and beside.overlaps(last)
         if (
             not 0.5 < step <= layout.leading + slack
-            or not (line.overlaps(last) and line.has_size(last.size, tolerance))
+            or not (line.overlaps(last) and is_alike)
             or (starts_row and beside.y > last.y and not runs_on(last, line))
         ):
             yield lines[start:n]
@@ -117,7 +126,7 @@ def _continues(paragraph: list[Line], line: Line) -> bool:
         is_flush = line.left < last.left + 2 * em and line.bullet in ("", "-", "–", "—", FORMULA)
         is_sibling = is_marked(first) and first.bullet == line.bullet
         return is_wrapped and is_flush and not is_sibling
-    if last.text[-1] == ";" and not last.is_full:
+    if last.text[-1] == ";" and not (last.is_full or last.text.count("(") > last.text.count(")")):
         return False
     if last.is_bold != line.is_bold and not (in_mid_sentence and (goes_on or len(last.text) > 70)):
         return False

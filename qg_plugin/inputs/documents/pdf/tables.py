@@ -12,7 +12,7 @@ from .paragraphs import Paragraph, Role
 _Row = list[Paragraph]
 _NUMBER = re.compile(r"[^A-Za-z\d]*\d[^A-Za-z]*[A-Za-z]{0,2}")
 _TERM = re.compile(r"[^\W\d]{2}|^\d{3,4}$")
-_SEVERAL_NUMBERS = re.compile(r"\d \d[\d.]* \d|\.\d+ \d+\.\d")
+_SEVERAL_NUMBERS = re.compile(r"\d \d[\d.]* \d|\.\d+ \d+\.\d|^\d[\d.]* (?!\d{3}$)\d[\d.]*$")
 _LONGEST_CELL, _LONGEST_HEADER = 400, 50
 
 

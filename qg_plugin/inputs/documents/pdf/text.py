@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import partial
 from itertools import pairwise
 
 from ....languages import ENGLISH
@@ -10,12 +11,14 @@ from ....text.keys import is_function_word
 from ..blocks import FORMULA, tidy
 from ..plain import is_labelled
 from ..slices import slice_block
-from .layout import WORD, Layout
+from .layout import WORD, Layout, split_word
 from .lines import Line
 from .paragraphs import NUMBERED, Paragraph, Role, is_unfinished
 from .roles import CAPTION
 
 _HOLES = re.compile(f"{FORMULA}+")
+_HOLED_WORD = re.compile(rf"(?<![\w{FORMULA}])([A-Za-z]*){FORMULA}([a-z]*)(?![\w{FORMULA}])")
+_LIGATURES = "fi", "fl", "ff", "ffi", "ffl"
 _STOP = re.compile(r"(?<=[.!?]) (?=[A-Z])|$")
 _CUT_ADDRESS = re.compile(r"://\S*(?<=[./=_])\n\S*[./=]\w")
 _BROKEN_WORD = re.compile(r"([\w-]*\w)[-‐\xad]$")
@@ -42,9 +45,32 @@ def _keeps_hyphen(first: str, second: str, layout: Layout, is_soft: bool) -> boo
     return is_known or both_are_words
 
 
-def _needs_space(line: str, following: str) -> bool:
+def _joint(line: str, following: str, right: float, layout: Layout) -> str:
+    """Return what stands for the break after a line that shows no hyphen and ends at `right`."""
+    if right > layout.clipped_edge and (halves := split_word(line, following)):
+        first, second = (half in layout.words or is_function_word(half) for half in halves)
+        if "".join(halves) in layout.words or not (first or second or min(map(len, halves)) > 5):
+            return ""
+        if not second and halves[0] in ENGLISH.prefixes_like_words:
+            return f" {FORMULA} "
     is_cut_address = "://" in line and _CUT_ADDRESS.search(f"{line[-200:]}\n{following}")
-    return not (is_cut_address or line.endswith(("—", " ")))
+    return "" if is_cut_address or line.endswith(("—", " ")) else " "
+
+
+def _with_ligature(layout: Layout, found: re.Match[str]) -> str:
+    """Fill the hole in a word, if just one ligature gives a known word or a common stem."""
+    before, after = found.groups()
+    fits = [
+        word
+        for letters in _LIGATURES
+        if (word := before + letters + after).lower() in layout.words
+        or any(
+            stem.start() <= len(before) and stem.end() >= len(before + letters)
+            for stem in ENGLISH.ligature_stems.finditer(word.lower())
+            if not layout.lacks_other_ligatures
+        )
+    ]
+    return fits[0] if len(fits) == 1 and len(before + after) > 1 else found[0]
 
 
 def _label_length(paragraph: Paragraph) -> int:
@@ -54,9 +80,11 @@ def _label_length(paragraph: Paragraph) -> int:
     return label.end() if label else 0
 
 
-def _clean(text: str) -> str:
+def _clean(text: str, layout: Layout) -> str:
     if text.isascii():
         return text
+    if FORMULA in text:
+        text = _HOLED_WORD.sub(partial(_with_ligature, layout), text)
     return tidy(_ACCENTED.sub(_with_accent, _HOLES.sub(FORMULA, text))) + "-" * text.endswith(
         "\xad"
     )
@@ -66,10 +94,10 @@ def _joined(
     lines: list[Line], start: int, layout: Layout
 ) -> tuple[str, tuple[tuple[int, str], ...]]:
     """Return the text from `start` in the first line on, and where each page starts in it."""
-    tail = _clean(lines[0].text[start:])
+    tail = _clean(lines[0].text[start:], layout)
     parts, length, pages = [tail], len(tail), [(0, f"page {lines[0].page}")]
     for last, line in pairwise(lines):
-        part = _clean(f"{line.bullet} {line.text}".lstrip())
+        part = _clean(f"{line.bullet} {line.text}".lstrip(), layout)
         broken = tail.endswith(("-", "‐")) and _BROKEN_WORD.search(tail.rpartition(" ")[2][-60:])
         if broken and ENGLISH.after_suspended_hyphen.match(part):
             broken = None
@@ -77,8 +105,9 @@ def _joined(
         is_soft = last.text.endswith("\xad")
         if broken and rest and not _keeps_hyphen(broken[1], rest[0], layout, is_soft):
             parts[-1], length = tail[:-1], length - 1
-        elif tail and not broken and _needs_space(tail, part):
-            parts[-1], length = tail + " ", length + 1
+        elif tail and not broken:
+            joint = _joint(tail, part, last.right, layout)
+            parts[-1], length = tail + joint, length + len(joint)
         if line.page != last.page:
             pages.append((length, f"page {line.page}"))
         if part:

@@ -47,7 +47,11 @@ _DINGBATS = re.compile(r"(?i)dings|dingbat|msam|wasy|awesome|icons")
 # A page with more drawn objects than this is not searched for bullets.
 _MOST_OBJECTS = 3000
 _LARGEST_DOT = 14  # In points.
+_FEWEST_SEGMENTS = 30  # The outline of a word has more, and a rounded box has fewer.
 _FIXED_PITCH, _NAME_LENGTH, _TEXT_OBJECT = 1, c_ulong(256), pdfium.FPDF_PAGEOBJ_TEXT
+
+Box = tuple[float, float, float, float]
+"""A left, top, right and bottom."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -137,6 +141,7 @@ _get_page_object = _unchecked(pdfium.FPDFPage_GetObject, _Pointer)
 _next_link = _unchecked(pdfium.FPDFLink_Enumerate)
 _get_link_box = _unchecked(pdfium.FPDFLink_GetAnnotRect)
 _get_type = _unchecked(pdfium.FPDFPageObj_GetType)
+_count_segments = _unchecked(pdfium.FPDFPath_CountSegments)
 _get_bounds = _unchecked(pdfium.FPDFPageObj_GetBounds)
 
 
@@ -163,29 +168,33 @@ class PageText:
         left, top = self._corner
         return x * self._cos + y * self._sin - left, x * self._sin - y * self._cos - top
 
-    def _place_box(self, *box: float) -> tuple[float, float, float, float]:
+    def _place_box(self, *box: float) -> Box:
         (x1, y1), (x2, y2) = self._place(box[0], box[1]), self._place(box[2], box[3])
         return min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
 
-    def links(self) -> Iterator[tuple[float, float, float, float]]:
-        """Yield the left, top, right and bottom of each link that is more than an icon."""
+    def links(self) -> Iterator[Box]:
+        """Yield the box of each link that is more than an icon."""
         page, link, box = byref(self._page.raw.contents), c_void_p(), pdfium.FS_RECTF()
         to_position, to_link, to_box = byref(c_int()), byref(link), byref(box)
         while _next_link(page, to_position, to_link):
             if _get_link_box(link, to_box) and abs(box.right - box.left) > _LARGEST_DOT:
                 yield self._place_box(box.left, box.top, box.right, box.bottom)
 
-    def dots(self) -> Iterator[tuple[float, float]]:
-        """Yield the centres of the small round or square drawings, which may be bullets."""
+    def drawings(self) -> tuple[list[tuple[float, float]], list[Box]]:
+        """Return the centres of what may be bullets, and the boxes of words drawn as outlines."""
+        dots, outlines = [], []
         page, count = byref(self._page.raw.contents), pdfium.FPDFPage_CountObjects(self._page.raw)
         left, bottom, right, top = edges = [c_float() for _ in range(4)]
         to_edges = tuple(map(byref, edges))
         for index in range(count if count < _MOST_OBJECTS else 0):
             drawn = _get_page_object(page, index)
             if _get_type(drawn) != _TEXT_OBJECT and _get_bounds(drawn, *to_edges):
-                width = right.value - left.value
-                if 2 < width < _LARGEST_DOT and 0.7 < (top.value - bottom.value) / width < 1.4:
-                    yield self._place(left.value + width / 2, (top.value + bottom.value) / 2)
+                width, height = right.value - left.value, top.value - bottom.value
+                if 2 < width < _LARGEST_DOT and 0.7 < height / width < 1.4:
+                    dots.append(self._place(left.value + width / 2, bottom.value + height / 2))
+                elif 3 < height < width and _count_segments(drawn) > _FEWEST_SEGMENTS:
+                    outlines.append(self._place_box(*(edge.value for edge in edges)))
+        return dots, outlines
 
     def _style(self, index: int) -> tuple[float, Font, bool]:
         """Return a character's size (0 if sideways), its font, and whether it lacks a map."""
