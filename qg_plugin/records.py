@@ -70,7 +70,7 @@ class Document:
     blocks: list[Block]
     source: str | None = None
     id: str | int | None = None
-    is_chunk: bool = False
+    is_whole_record: bool = False
     """Whether its one passage is a record as the user cut it, which stays whole."""
     notes: tuple[str, ...] = ()
     """Messages about what could not be read."""

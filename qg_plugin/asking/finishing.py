@@ -7,7 +7,7 @@ from ..text.sentences import sentences_around
 def finished(origin: Document | Record, request: Request, item: Item) -> Question:
     """A record keeps its whole text as the context, and a lead is never part of one."""
     statement, (paragraph, first, last) = request.statement, item.passage
-    is_whole = request.is_required or (isinstance(origin, Document) and origin.is_chunk)
+    is_whole = request.is_required or (isinstance(origin, Document) and origin.is_whole_record)
     start, end = (0, len(paragraph)) if is_whole else item.context_span
     start = max(start, len(statement.lead))
     source = origin.source and statement.source(origin.source, (item.answer or (first,))[0])

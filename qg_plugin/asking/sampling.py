@@ -20,7 +20,7 @@ def _draws(document: Document, options: AskOptions) -> Draws:
     random = Random(f"{options.seed}\n{text}".encode(errors="replace"))
     found, notes = passages(document)
     # A record gets its questions whatever they are worth, as it gets its one without samples.
-    if not found and document.is_chunk and (found := every_sentence(document)):
+    if not found and document.is_whole_record and (found := every_sentence(document)):
         notes = []
     for note in notes:
         logger.warning("%s: %s", document.place, note)

@@ -155,7 +155,7 @@ class QuestionSelector:
         if self._waiting:
             return
         n, breadth, given = self._n, self._backend.breadth, self._document.given
-        breadth = min(breadth, _BREADTH_IN_A_RECORD) if self._document.is_chunk else breadth
+        breadth = min(breadth, _BREADTH_IN_A_RECORD) if self._document.is_whole_record else breadth
         picked = (pick.request.position for pick in self.picks if not pick.request.is_required)
         answered = [bisect_left(self._candidates, position) for position in picked]
         # No other answer takes the place of a given one that could not be used.

@@ -184,9 +184,9 @@ def _clauses(text: str, start: int, end: int) -> Iterator[Span]:
     yield start, end
 
 
-def _sentences(block: Block, is_chunk: bool) -> Iterator[Span]:
+def _sentences(block: Block, is_whole_record: bool) -> Iterator[Span]:
     text = block.text.replace("\n", " ")
-    for start, end in body_spans(block.text) if is_chunk else [(0, len(text))]:
+    for start, end in body_spans(block.text) if is_whole_record else [(0, len(text))]:
         for first, last in sentence_spans(text[start:end]):
             yield from _clauses(text, start + first, start + last)
 
@@ -213,7 +213,7 @@ def review(document: Document) -> Iterator[Statement]:
         if reason := block.left_out or (_is_foreign(text, in_english) and Omission.LANGUAGE):
             yield Statement(Passage(text, 0, len(text)), block, heading, reason)
             continue
-        for start, end in _sentences(block, document.is_chunk):
+        for start, end in _sentences(block, document.is_whole_record):
             sentence = text[start:end]
             # "Founded in 1932" under another heading is another fact.
             key = sentence, "" if ends_sentence(sentence) else lead
@@ -255,7 +255,7 @@ def passages(document: Document) -> Passages:
         is_foreign = main_reason is Omission.LANGUAGE
         reason = "it is not in English" if is_foreign else "no sentence states a fact"
         notes.append(f"nothing to ask, as {reason}")
-    elif main_reason and share > 0.5 and not document.is_chunk:
+    elif main_reason and share > 0.5 and not document.is_whole_record:
         notes.append(
             f"{share:.0%} of its text is passed over, mostly as {main_reason.value}; "
             "`qg read` shows what"
@@ -274,5 +274,5 @@ def every_sentence(document: Document) -> list[Statement]:
         Statement(Passage(block.text, *span), block, "")
         for block in document.body
         if not block.is_heading
-        for span in _sentences(block, is_chunk=False)
+        for span in _sentences(block, is_whole_record=False)
     ]

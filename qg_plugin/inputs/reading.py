@@ -13,7 +13,7 @@ from .documents import (
     READERS,
     SAVE_AS,
     check_pages,
-    from_chunk,
+    from_record,
     read_document,
     suffix_of,
 )
@@ -100,7 +100,7 @@ class FileReader:
             record = schema.record(row.place, row.value, row.article or self._name)
             if options.is_for_samples and record.id is None:
                 record = replace(record, id=number)
-            return from_chunk(record, options.is_for_samples) if as_document else record
+            return from_record(record, options.is_for_samples) if as_document else record
         except QGError as error:
             return Skipped(str(error), holds_place=not as_document)
 

@@ -14,7 +14,7 @@ from qg_plugin.asking.options import AskOptions
 from qg_plugin.checks.reader import Reader
 from qg_plugin.cli.reporting import run_reported
 from qg_plugin.files.tables import markdown_table
-from qg_plugin.inputs.documents import from_chunk
+from qg_plugin.inputs.documents import from_record
 from qg_plugin.inputs.pairs import read_pairs
 from qg_plugin.inputs.passages import statements
 from qg_plugin.pretrained.hub import Pretrained
@@ -62,7 +62,7 @@ def main() -> None:
     if not generator.backend.finds_answers:
         raise QGError(f"{args.model} gives no answers to judge")
 
-    documents = [from_chunk(Record(f"passage {n}", text)) for n, text in enumerate(contexts, 1)]
+    documents = [from_record(Record(f"passage {n}", text)) for n, text in enumerate(contexts, 1)]
     start = perf_counter()
     kept = list(generator.ask_all(documents, AskOptions()))
     seconds = perf_counter() - start

@@ -11,7 +11,7 @@ from qg_plugin import Question, QuestionGenerator, write_questions
 from qg_plugin.checks.checker import MIN_SCORE
 from qg_plugin.checks.rules import flaw
 from qg_plugin.cli.reporting import run_reported
-from qg_plugin.inputs.documents import from_chunk
+from qg_plugin.inputs.documents import from_record
 from qg_plugin.inputs.pairs import read_pairs
 from qg_plugin.inputs.passages import statements
 
@@ -25,7 +25,7 @@ def unasked_sentences(path: Path) -> list[str]:
     sentences = {
         one.passage.sentence: None
         for record in {record.context: record for record in records}.values()
-        for one in statements(from_chunk(record))
+        for one in statements(from_record(record))
         if (record.context, one.passage.start) not in asked
     }
     return random.Random(0).sample(list(sentences), len(sentences))

@@ -11,7 +11,7 @@ from .pages import Pages
 from .plain import read_plain, with_headings
 
 # So many characters are about the 1,024 pieces that a pretrained model takes.
-MAX_CHUNK = 4000
+MAX_WHOLE_RECORD = 4000
 READERS = {
     ".txt": "plain",
     ".srt": "subtitles",
@@ -81,17 +81,17 @@ def from_text(record: Record) -> Document:
     return Document(record.place, blocks, record.source, record.id)
 
 
-def from_chunk(record: Record, stays_whole: bool = False) -> Document:
+def from_record(record: Record, stays_whole: bool = False) -> Document:
     """A record that the user has cut to size stays whole, if a model can take it."""
-    is_chunk = stays_whole or len(record.context) <= MAX_CHUNK
-    blocks = [Block(record.context)] if is_chunk else from_text(record).blocks
+    is_whole_record = stays_whole or len(record.context) <= MAX_WHOLE_RECORD
+    blocks = [Block(record.context)] if is_whole_record else from_text(record).blocks
     heading = [Block(record.title, is_heading=True)] * bool(record.title.strip())
     return Document(
         record.place,
         heading + blocks,
         record.source,
         record.id,
-        is_chunk,
+        is_whole_record,
         title=record.title,
         given=record if record.answer.strip() else None,
     )

@@ -10,7 +10,7 @@ from PIL import Image
 from reading import FOLDER, read, saved, sentences, zipped
 
 from qg_plugin import QGError
-from qg_plugin.inputs.documents import from_chunk, from_text
+from qg_plugin.inputs.documents import from_record, from_text
 from qg_plugin.inputs.passages import is_in_english, statements
 from qg_plugin.records import Record
 
@@ -160,7 +160,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_plain_text_gives_slices_of_itself(text):
-    for make in (from_text, from_chunk):
+    for make in (from_text, from_record):
         for one in statements(make(Record("", text))):
             assert one.block.text in text
             assert one.passage.paragraph.endswith(one.block.text)
