@@ -64,13 +64,17 @@ def completion(request):
 @contextmanager
 def endpoint(respond=lambda request, number: None):
     """Yield a server's URL and its requests. `respond` may give a status and a body of its own."""
-    seen = []
+    seen, lock = [], threading.Lock()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            seen.append(({name.title(): value for name, value in self.headers.items()}, request))
-            status, body = respond(request, len(seen)) or (200, completion(request))
+            with lock:
+                number = len(seen) + 1
+                seen.append(
+                    ({name.title(): value for name, value in self.headers.items()}, request)
+                )
+            status, body = respond(request, number) or (200, completion(request))
             data = (body if isinstance(body, str) else json.dumps(body)).encode()
             self.send_response(status or 200)
             self.send_header("Content-Length", str(len(data) + 9 * (not status)))  # 0 cuts it off.

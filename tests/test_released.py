@@ -16,7 +16,7 @@ from helpers import PLUGIN, TASK, printed
 from qg_plugin import QGError, Question, fairseq_ext, write_questions  # noqa: F401  (registers)
 from qg_plugin.checks.reader import READER
 from qg_plugin.nets.storage import load_network, read_model
-from qg_plugin.pretrained import converted
+from qg_plugin.pretrained import cache
 from qg_plugin.pretrained.adapter import AdapterSpec
 from qg_plugin.text.tokens import join
 from qg_plugin.training.prepared import read_paragraphs, read_questions
@@ -77,7 +77,7 @@ def test_an_old_adapter_asks_the_same(qg, tmp_path, monkeypatch):
     except QGError as error:
         pytest.skip(str(error))
     # An empty cache makes today's code merge and convert the adapter.
-    monkeypatch.setattr(converted, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
     qg("ask", "test.jsonl", "--model", "adapter", "--no-int8", "-o", "new.jsonl")
     shutil.rmtree(tmp_path / "cache")  # It is large, and pytest keeps the folders of past runs.
     assert_keeps_old_fields("new.jsonl", "asked/adapter.jsonl")

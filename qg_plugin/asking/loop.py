@@ -120,11 +120,9 @@ def _from_chat(backend: Backend, requests: Sequence[Request]) -> list[list[Item]
 
     if backend.engine.requests_at_once == 1:
         return list(map(compose, requests))
-    pool = ThreadPoolExecutor(backend.engine.requests_at_once)
-    try:
+    # If one request fails, those in flight are finished, so that their replies are saved.
+    with ThreadPoolExecutor(backend.engine.requests_at_once) as pool:
         return list(pool.map(compose, requests))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def run_batch(backend: Backend, jobs: Sequence[Job], most_each: int) -> int:

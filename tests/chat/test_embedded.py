@@ -9,7 +9,7 @@ import torch
 from helpers import facts
 
 from qg_plugin import QGError, QuestionGenerator
-from qg_plugin.chat import llama_engine, onnx_engine, tutor
+from qg_plugin.chat import llama_engine, tutor
 from qg_plugin.pretrained import cache
 from qg_plugin.pretrained.hub import Pretrained
 
@@ -60,11 +60,27 @@ def test_what_is_cached_changes_no_reply_and_text_cannot_end_its_message(engine)
     assert "Paris" in first == engine.reply(CAPITAL, 40)
 
 
-def test_guessing_ahead_changes_no_reply(engine, monkeypatch):
-    copying = [CAPITAL[0], {"role": "user", "content": f"Repeat this: {' '.join(facts(2))}"}]
-    guessed = engine.reply(copying, 150)
-    monkeypatch.setattr(onnx_engine, "_guess", lambda _: [])
-    assert engine.reply(copying, 150) == guessed != ""
+@pytest.mark.parametrize("seed", range(5))
+def test_guessing_ahead_saves_steps_and_writes_only_what_the_model_picks(engine, monkeypatch, seed):
+    random, steps = np.random.default_rng(seed), []
+    phrases = [
+        engine._ids(text) for text in (" the old mill by the weir", " the old barn", " oats")
+    ]
+    script = [token for number in random.integers(3, size=20) for token in phrases[number]]
+    expected = [*engine._prompt(CAPITAL), *script, engine._end]
+
+    def logits_after(_cache, ids, count):
+        """After a wrong guess, this model picks token 0."""
+        steps.append(count)
+        logits = np.zeros((count, len(engine._levels)))
+        for row, end in enumerate(range(len(ids) - count + 1, len(ids) + 1)):
+            if end < len(expected) and ids[:end] == expected[:end]:
+                logits[row, expected[end]] = 1
+        return logits
+
+    monkeypatch.setattr(engine, "_logits_after", logits_after)
+    assert engine.reply(CAPITAL, 500) == engine._tokenizer.decode(script)
+    assert len(steps) < 0.75 * len(script)
 
 
 def test_on_a_gpu_llama_cpp_runs_it_and_opens_no_port(models, monkeypatch):

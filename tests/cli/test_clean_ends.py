@@ -101,7 +101,7 @@ def test_preparing_again_leaves_no_stale_split_and_no_one_elses_file_is_replaced
         lambda g: g.ask_each(None),
         lambda g: g.ask_each([b"Text."]),
         lambda g: g.ask_each(["Text."], 5),
-        lambda _: QuestionGenerator.load(None),
+        lambda _: QuestionGenerator.load(5),
         lambda _: QuestionGenerator.load("copy", beam="2"),
         lambda _: ask_corpus("gone.txt", "q.jsonl", model="copy"),
         lambda _: ask_corpus(__file__, 5, model="copy"),

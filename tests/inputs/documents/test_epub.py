@@ -42,3 +42,12 @@ def test_a_missing_chapter_is_reported():
     document = read("a.epub", book([OWLS]))
     assert [block.text for block in document.blocks] == [OWLS]
     assert "O/c 1 is listed in the book, but missing" in document.notes[0]
+
+
+def test_a_book_that_was_zipped_with_its_folder_is_read():
+    with zipfile.ZipFile(io.BytesIO(book([OWLS, BATS]))) as plain:
+        entries = {f"Book/{name}": plain.read(name) for name in plain.namelist()}
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for entry in entries.items():
+            archive.writestr(*entry)
+    assert kept("a.epub", data.getvalue()) == [OWLS, BATS]

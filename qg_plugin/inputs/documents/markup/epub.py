@@ -16,7 +16,7 @@ from ..file import DocumentFile
 from .html import decode_html
 from .parsing import read_html
 
-_ENCRYPTION = "META-INF/encryption.xml"
+_CONTAINER, _ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
 # The kinds of page in an EPUB 2 guide. Its "toc" may hold chapters too.
 _GUIDE = {
     **dict.fromkeys(("index", "loi", "lot"), Omission.CONTENTS),
@@ -33,8 +33,11 @@ def _parsed(archive: ZipFile, name: str) -> Any:
 
 def _spine(archive: ZipFile) -> dict[str, Omission | None]:
     """Return the book's files in reading order, each with any reason to set it aside."""
-    container = _parsed(archive, "META-INF/container.xml")
-    package_name = container.find(".//{*}rootfile").get("full-path")
+    # Some books were zipped with their folder around them.
+    named = (name for name in archive.namelist() if name.endswith(_CONTAINER))
+    container = min(named, key=len, default=_CONTAINER)
+    rootfile = _parsed(archive, container).find(".//{*}rootfile")
+    package_name = container.removesuffix(_CONTAINER) + rootfile.get("full-path")
     package, folder = _parsed(archive, package_name), posixpath.dirname(package_name)
 
     def path(element: Any) -> str:

@@ -1,4 +1,4 @@
-"""Makes a blind sheet of `bench.py`'s items for a judge or, with the judge's labels, a report.
+"""Makes a blind sheet of the benchmark's items for a judge or, with the judge's labels, a report.
 
 The sheet has all systems' items for each document, shuffled, with the dropped drafts among them.
 A label has the item's `id`, `usable`, `wrong_key`, and an `idea` that is the same text for items

@@ -1,7 +1,7 @@
 """Has a chat model make a quiz for each document, and saves every item with the time taken.
 
 `--baseline` also does what people do today: it gives the same model the whole document, and asks
-once for all the items. Run it again after a stop and it goes on. `report.py` reads the result.
+once for all the items. Run it again after a stop and it goes on. `report_quizzes.py` reads it.
 """
 
 import argparse
