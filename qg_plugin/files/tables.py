@@ -97,7 +97,8 @@ def table_rows(
                 return
             if any(cell.strip() for cell in row[len(header) :]):
                 raise QGError(f"{place}: more cells than columns; quote text with {delimiter!r}")
-            if any(cell.strip() for cell in row) and list(map(column_name, row)) != header:
+            # A table that was copied from a chat or from Markdown may end with its fence.
+            if "".join(row).strip() not in ("", "```") and list(map(column_name, row)) != header:
                 yield place, dict(zip(header, row + [""] * len(header), strict=False))
     except csv.Error as error:
         raise QGError(f"{place}: not valid CSV; check its quotes ({error})") from None

@@ -28,6 +28,7 @@ def contexts(name, text):
         ("collection.tsv", f"0\t{FIRST}\n1\t{SECOND}\n"),
         ("a.tsv", f"Text\n{FIRST}\n{SECOND}\n"),
         ("a.csv", f"Page Content,n\n{FIRST},1\n{SECOND},2\n"),
+        ("a.csv", f"```csv\ncontext\n{FIRST}\n{SECOND}\n```\n"),
         ("a.jsonl", f'{{"page_content": "{FIRST}"}}\n{{"paragraph": "{SECOND}"}}'),
         ("a.json", json.dumps({"data": [{"context": FIRST}, {"context": SECOND}]})),
     ],
