@@ -38,7 +38,7 @@ class Progress:
             self._show()
 
     def _show(self) -> None:
-        text = f"{self._sentences:,} sentences"
+        text = f"{self._sentences:,} sentence{'s' * (self._sentences != 1)}"
         if self._questions:
             share = f"{100 * self._read // self._size}%, " if self._size else ""
             text = f"{share}{self._questions:,} questions{self._left}"
