@@ -94,24 +94,12 @@ class Searcher:
     def sample_questions(
         self, sources: Sequence[Source], seeds: Sequence[Sequence[int]]
     ) -> list[Draft]:
-        """Draw a question for each source, by its seed. Equal sources are encoded once."""
-        rows_of: dict[Source, list[int]] = {}
-        for row, source in enumerate(sources):
-            rows_of.setdefault(source, []).append(row)
-        groups, found = list(rows_of.values()), dict[int, Hypothesis]()
+        """Draw a question for each source, by its seed."""
 
-        def work(inputs: Inputs, chosen: list[int]) -> list[int]:
-            copies = [place for place, group in enumerate(chosen) for _ in groups[group]]
-            rows, stepper = (
-                [r for group in chosen for r in groups[group]],
-                self.engine.start(inputs),
-            )
-            stepper.select(lambda array: array[copies])
-            drawn = sample(stepper, [seeds[row] for row in rows], self.settings)
-            found.update(zip(rows, drawn, strict=True))
-            return chosen
+        def work(inputs: Inputs, rows: list[int]) -> list[Hypothesis]:
+            return sample(self.engine.start(inputs), [seeds[row] for row in rows], self.settings)
 
-        self._in_batches(list(rows_of), work, beams=len(sources) // max(1, len(groups)) or 1)
+        found = self._in_batches(sources, work, beams=1)
         return [self._draft(one, found.get(row, _NO_QUESTION)) for row, one in enumerate(sources)]
 
     def _draft(self, source: Source, found: Hypothesis) -> Draft:
