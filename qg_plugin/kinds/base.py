@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..chat.conversation import Conversation
 from ..chat.engine import Engine
-from ..checks.marking import score_of
+from ..checks.marking import right_answer, score_of
 from ..checks.rules import LOSES_OWNER, NEEDS_PASSAGE, loses_owner, needs_passage, topic_stems
 from ..languages import ENGLISH
 from ..records import Item, Request
@@ -95,6 +95,13 @@ class Kind:
         return self.verify(chat, request, item, fields)
 
 
+class OpenAnswerKind(Kind):
+    """A kind with no choices, whose one check is that its answer is right."""
+
+    def verify(self, chat: Conversation, request: Request, item: Item, fields: list[str]) -> Item:
+        return marked(item, right_answer(chat, item.question, item.answer_text or ""))
+
+
 def _without_preamble(text: str) -> str:
     rest = ENGLISH.passage_preamble.sub("", text).strip()
     return rest if rest == text else rest[:1].upper() + rest[1:]
@@ -110,7 +117,8 @@ def _broken_rule(item: Item) -> str | None:
 
 def grounded(request: Request, question: str, answer: str, as_span: bool = False) -> Item:
     """Make an item whose passage is the sentence that supports it best, as its evidence."""
-    block = [one.passage for one in shown(request) if one.block is request.statement.block]
+    statements = shown(request)
+    block = [one.passage for one in statements if one.block is request.statement.block]
     text, words = request.passage.paragraph, topic_stems(f"{question} {answer}")
     context = (0, len(text)) if len(text) <= _LONGEST_CONTEXT else (block[0].start, block[-1].end)
     spans = {one: locate(answer, one.sentence, None) if as_span else None for one in block}
@@ -126,7 +134,7 @@ def grounded(request: Request, question: str, answer: str, as_span: bool = False
     if as_span and not span and not flaw:
         flaw = "has an answer that is not copied exactly from the passage"
     told = topic_stems(answer)
-    seen = " ".join(f"{one.heading} {one.passage.sentence}" for one in shown(request))
+    seen = " ".join(f"{one.heading} {one.passage.sentence}" for one in statements)
     is_new = len(told & topic_stems(seen)) < len(told) / 2
     if is_new and not (flaw or as_span or request.level in ("understand", "apply")):
         flaw = "has an answer that the passage does not give"

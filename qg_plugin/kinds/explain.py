@@ -1,14 +1,12 @@
 """Items that ask why or how, or for a comparison or a prediction, with a model answer."""
 
-from ..chat.conversation import Conversation
-from ..checks import marking
 from ..checks.rules import GIVES_AWAY, gives_away
 from ..languages import ENGLISH
 from ..records import Item, Request
-from .base import Kind, grounded, marked
+from .base import OpenAnswerKind, grounded
 
 
-class Explain(Kind):
+class Explain(OpenAnswerKind):
     label, has_answer_line, is_marked_by_hand = "Explain", True, True
     instruction = (
         "Write one question that asks why or how, or to compare or predict; for a story, ask about "
@@ -34,6 +32,3 @@ class Explain(Kind):
         if not item.flaw and not ENGLISH.asks_for_reasons.search(item.question):
             return item._replace(flaw="does not ask why or how")
         return item._replace(flaw=item.flaw or (GIVES_AWAY if gives_away(*fields) else None))
-
-    def verify(self, chat: Conversation, request: Request, item: Item, fields: list[str]) -> Item:
-        return marked(item, marking.right_answer(chat, item.question, item.answer_text or ""))

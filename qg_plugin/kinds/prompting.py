@@ -81,10 +81,10 @@ def shown(request: Request) -> list[Statement]:
 
 
 def _passage(request: Request) -> str:
-    statements = shown(request)
     if request.is_required:  # A record has no neighbours but its own context.
         text, start, end = request.passage
         return text[max(0, start - _MOST_SHOWN) : min(end, start + 2000) + _LEAST_SHOWN]
+    statements = shown(request)
     ends = ["" if one.passage.sentence[-1] in '.!?;:”"' else ";" for one in statements]
     text = " ".join(one.passage.sentence + end for one, end in zip(statements, ends, strict=True))
     lead = statements[0].lead

@@ -2,11 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from ..chat.conversation import Conversation
-from ..checks import marking
 from ..checks.rules import GIVES_AWAY, gives_away
 from ..records import Item, Request
-from .base import Checked, Kind, grounded, marked
+from .base import Checked, OpenAnswerKind, grounded
 
 if TYPE_CHECKING:
     from ..backends.base import Backend
@@ -14,7 +12,7 @@ if TYPE_CHECKING:
 _MOST_WORDS = 6
 
 
-class ShortAnswer(Kind):
+class ShortAnswer(OpenAnswerKind):
     label, has_answer_line, answer_is_span = "Short answer", True, True
     wants_term = True
     instruction = (
@@ -48,6 +46,3 @@ class ShortAnswer(Kind):
         if len(answer.split()) > _MOST_WORDS:
             return item._replace(flaw="needs too long an answer")
         return item._replace(flaw=GIVES_AWAY if gives_away(question, answer) else None)
-
-    def verify(self, chat: Conversation, request: Request, item: Item, fields: list[str]) -> Item:
-        return marked(item, marking.right_answer(chat, item.question, item.answer_text or ""))

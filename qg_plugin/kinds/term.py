@@ -1,15 +1,13 @@
 """Items that give a term, and ask for its definition."""
 
-from ..chat.conversation import Conversation
-from ..checks import marking
 from ..records import Item, Request
 from ..text.spans import locate
-from .base import UNFINISHED, Kind, grounded, marked
+from .base import UNFINISHED, OpenAnswerKind, grounded
 
 _MOST_WORDS = 5
 
 
-class Term(Kind):
+class Term(OpenAnswerKind):
     label, has_answer_line, is_marked_by_hand, wants_term = "Term and definition", True, True, True
     instruction = (
         "Give the key term, copied exactly from the passage, and define it in one sentence as the "
@@ -31,6 +29,3 @@ class Term(Kind):
         is_term = len(term.split()) <= _MOST_WORDS and locate(term, item.passage.paragraph, None)
         question = f'Define "{term}".'
         return item._replace(question=question, flaw=item.flaw or (None if is_term else UNFINISHED))
-
-    def verify(self, chat: Conversation, request: Request, item: Item, fields: list[str]) -> Item:
-        return marked(item, marking.right_answer(chat, item.question, item.answer_text or ""))
